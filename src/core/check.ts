@@ -1,0 +1,56 @@
+import type { Place, Severity, SkipCause } from "./finding.js";
+
+/** What `holdshort explain` says about an id. */
+export interface CheckInfo {
+  /** `area/kebab-name`. Public: never renamed. */
+  id: string;
+  /** The usual severity. Absent for an id that only ever names a skip. */
+  severity?: Severity;
+  summary: string;
+  why: string;
+  remedy: string;
+}
+
+/**
+ * What had to be looked up for a check, by name. Facts are plain JSON.
+ * The module that owns a fact adds it here with `declare module`.
+ */
+export interface Facts {}
+
+/** Stands in for a fact that could not be had. */
+export class MissingFact {
+  constructor(
+    readonly cause: SkipCause,
+    readonly reason: string,
+  ) {}
+}
+
+export type GatheredFacts = { [Name in keyof Facts]?: Facts[Name] | MissingFact };
+
+export interface Problem {
+  message: string;
+  at?: Place;
+  /** Given only where they differ from the check's own. */
+  severity?: Severity;
+  remedy?: string;
+}
+
+/** A part of the plan that the check did not judge. */
+export interface Omission {
+  cause: SkipCause;
+  reason: string;
+  at?: Place;
+}
+
+export interface Check<Plan, Needed extends keyof Facts = keyof Facts> extends CheckInfo {
+  severity: Severity;
+  /** When one of these is missing, the runner records a skip and does not call `run`. */
+  needs?: readonly Needed[];
+  /** Pure: touches no file, socket, clock or process. */
+  run: (plan: Plan, facts: Pick<Facts, Needed>) => Iterable<Problem | Omission>;
+}
+
+/** Declares a check. `run` is typed with exactly the facts that `needs` names. */
+export function defineCheck<Plan, const Needed extends keyof Facts = never>(check: Check<Plan, Needed>): Check<Plan> {
+  return check;
+}

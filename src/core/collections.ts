@@ -1,0 +1,31 @@
+/** `Map.groupBy`, which Node 20 lacks. Groups and their members keep the order of `items`. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Each item whose key an earlier item already had. */
+export function* repeats<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Generator<Item> {
+  const seen = new Set<string>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (seen.has(key)) yield item;
+    seen.add(key);
+  }
+}
+
+export function unique<Item>(items: Iterable<Item>): Item[] {
+  return [...new Set(items)];
+}
+
+/** Computes a value at the first call only. */
+export function once<Result>(compute: () => Result): () => Result {
+  let cell: { result: Result } | undefined;
+  return () => (cell ??= { result: compute() }).result;
+}

@@ -1,0 +1,54 @@
+import type { Path } from "./value.js";
+
+export type Severity = "error" | "warning" | "info";
+
+/** Why something was not judged. Only `failed` stands in the way of a go. */
+export type SkipCause = "not-applicable" | "off" | "waived" | "failed";
+
+export interface ObjectRef {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  namespace?: string;
+}
+
+export interface Position {
+  /** Counted from 1, from the top of the file. */
+  line: number;
+  column: number;
+  /** The source line, cut down to the key or field in question so that it shows no secret. */
+  excerpt?: string;
+}
+
+export interface Location extends Partial<Position> {
+  file: string;
+  /** Names the field even when it is missing; line and column are then those of its nearest parent. */
+  path?: Path;
+}
+
+export interface Finding {
+  check: string;
+  severity: Severity;
+  subject: string;
+  message: string;
+  remedy?: string;
+  object?: ObjectRef;
+  location?: Location;
+}
+
+export interface Skip {
+  check: string;
+  subject: string;
+  cause: SkipCause;
+  reason: string;
+  remedy?: string;
+  location?: Location;
+}
+
+/** What a check points at. Finding the line costs a second parse, so it waits until there is a finding. */
+export interface Place {
+  file: string;
+  path?: Path;
+  object?: ObjectRef;
+  locate?: () => Position | undefined;
+}

@@ -1,0 +1,75 @@
+import type { Finding, Location, Skip } from "./finding.js";
+import type { Outcome } from "./run-check.js";
+import { decide, overall } from "./verdict.js";
+import type { Verdict } from "./verdict.js";
+import { compareText } from "./words.js";
+
+export const SUBJECT_KINDS = ["bundle", "manifests"] as const;
+
+export type SubjectKind = (typeof SUBJECT_KINDS)[number];
+
+export interface Subject {
+  id: string;
+  kind: SubjectKind;
+  verdict: Verdict;
+  /** How many checks ran. */
+  checks: number;
+  /** How many Kubernetes objects they saw. */
+  objects: number;
+}
+
+export interface Report {
+  schemaVersion: 1;
+  verdict: Verdict;
+  subjects: Subject[];
+  findings: Finding[];
+  skipped: Skip[];
+  /** Assumptions that the verdict rests on, such as the default target version. */
+  notes: string[];
+}
+
+/** All that is known about one subject. Plain data, so that it can cross threads. */
+export interface Judgement extends Omit<Subject, "verdict"> {
+  findings: Finding[];
+  skipped: Skip[];
+}
+
+export function toJudgement(subject: Pick<Subject, "id" | "kind" | "objects">, outcome: Outcome): Judgement {
+  return { ...subject, checks: outcome.ran.size, findings: outcome.findings, skipped: outcome.skipped };
+}
+
+/** Subjects keep their order. Within each, findings are sorted by place, so equal input gives equal bytes. */
+export function buildReport(
+  judgements: readonly Judgement[],
+  { failOnWarn = false, notes = [] }: { failOnWarn?: boolean; notes?: string[] } = {},
+): Report {
+  const subjects = judgements.map(({ id, kind, checks, objects, findings, skipped }) => ({
+    id,
+    kind,
+    verdict: decide(findings, skipped, failOnWarn),
+    checks,
+    objects,
+  }));
+  return {
+    schemaVersion: 1,
+    verdict: overall(subjects.map(({ verdict }) => verdict)),
+    subjects,
+    findings: judgements.flatMap(({ findings }) => findings.toSorted(byPlace)),
+    skipped: judgements.flatMap(({ skipped }) => skipped.toSorted(byPlace)),
+    notes,
+  };
+}
+
+interface Placed {
+  check: string;
+  location?: Location;
+}
+
+function byPlace(a: Placed, b: Placed): number {
+  return (
+    compareText(a.location?.file ?? "", b.location?.file ?? "") ||
+    (a.location?.line ?? 0) - (b.location?.line ?? 0) ||
+    (a.location?.column ?? 0) - (b.location?.column ?? 0) ||
+    compareText(a.check, b.check)
+  );
+}

@@ -1,0 +1,57 @@
+/** Data as read from YAML or JSON. An integer that a `number` cannot hold exactly is a `bigint`. */
+export type Value = null | boolean | number | bigint | string | Value[] | ValueMap;
+
+export interface ValueMap {
+  [key: string]: Value;
+}
+
+/** The keys and list indexes that lead from the top of a document to one value. */
+export type Path = readonly (string | number)[];
+
+export function isMap(value: unknown): value is ValueMap {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The value under `keys`, or undefined. Never an inherited property such as `constructor`. */
+export function valueAt(value: Value | undefined, ...keys: string[]): Value | undefined {
+  let current = value;
+  for (const key of keys) current = isMap(current) && Object.hasOwn(current, key) ? current[key] : undefined;
+  return current;
+}
+
+/** The string under `keys`. Anything else reads as "", as it does for Kubernetes' untyped objects. */
+export function stringAt(value: Value | undefined, ...keys: string[]): string {
+  const found = valueAt(value, ...keys);
+  return typeof found === "string" ? found : "";
+}
+
+export function listAt(value: Value | undefined, ...keys: string[]): Value[] {
+  const found = valueAt(value, ...keys);
+  return Array.isArray(found) ? found : [];
+}
+
+/** Assigns an own property, also when the key is `__proto__`. */
+export function setKey<T>(map: Record<string, T>, key: string, value: T): void {
+  if (key === "__proto__") {
+    Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+  } else {
+    map[key] = value;
+  }
+}
+
+/** Names the type of a value, for messages that must not show the value itself. */
+export function describeType(value: Value): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "a list";
+  if (typeof value === "object") return "a map";
+  return typeof value === "bigint" ? "a number" : `a ${typeof value}`;
+}
+
+/** Writes a path as people do: `spec.versions[0].name`, `metadata.labels["example.com/tier"]`. */
+export function formatPath(path: Path): string {
+  const steps = path.map((step) => {
+    if (typeof step === "number") return `[${step}]`;
+    return /^[\w$-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`;
+  });
+  return steps.join("").replace(/^\./, "");
+}

@@ -1,0 +1,57 @@
+import { spawn } from "node:child_process";
+import { errorCode } from "../core/errors.js";
+
+export interface RunOptions {
+  timeoutSeconds: number;
+  /** Receives what the program writes to its standard error. */
+  onLog?: (text: string) => void;
+}
+
+/** `failure` completes "PROGRAM …". */
+export type ProgramResult = { stdout: string; failure?: undefined } | { failure: string };
+
+const OUTPUT_LIMIT_MIB = 64;
+
+/** Runs a program with an argument list, never through a shell. Anything but exit 0 is a failure. */
+export function runProgram(
+  program: string,
+  args: readonly string[],
+  { timeoutSeconds, onLog }: RunOptions,
+): Promise<ProgramResult> {
+  return new Promise((resolve) => {
+    const child = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"] });
+    const chunks: Buffer[] = [];
+    let size = 0;
+
+    const finish = (result: ProgramResult): void => {
+      clearTimeout(timer);
+      resolve(result);
+    };
+    const abandon = (failure: string): void => {
+      child.kill("SIGKILL");
+      // A child of the program may keep the pipes open, so do not wait for them to close.
+      child.stdout.destroy();
+      child.stderr.destroy();
+      finish({ failure });
+    };
+    const timer = setTimeout(() => abandon(`did not finish within ${timeoutSeconds} s`), timeoutSeconds * 1000);
+
+    child.stderr.setEncoding("utf8").on("data", (text: string) => onLog?.(text));
+    child.stdout.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > OUTPUT_LIMIT_MIB * 1024 * 1024) abandon(`printed more than ${OUTPUT_LIMIT_MIB} MiB`);
+    });
+    child.on("error", (error) => finish({ failure: startFailure(error) }));
+    child.on("close", (code, signal) => {
+      if (code === 0) finish({ stdout: Buffer.concat(chunks).toString() });
+      else finish({ failure: signal ? `was ended by ${signal}` : `exited with status ${code}` });
+    });
+  });
+}
+
+function startFailure(error: Error): string {
+  const code = errorCode(error);
+  if (code === "ENOENT") return "was not found";
+  return code === "EACCES" ? "is not executable" : `could not be started: ${error.message}`;
+}

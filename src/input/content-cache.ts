@@ -1,0 +1,39 @@
+import { crc32 } from "node:zlib";
+
+const BUDGET_BYTES = 24 * 1024 * 1024;
+
+/**
+ * Remembers what was made of a file's bytes, so that identical files are parsed once.
+ * Most files of an operator repeat from one version to the next. The least recently used give way.
+ */
+export class ContentCache<Result> {
+  readonly #entries = new Map<number, { bytes: Uint8Array; result: Result }>();
+  #held = 0;
+
+  constructor(
+    private readonly compute: (bytes: Uint8Array) => Result,
+    private readonly budget = BUDGET_BYTES,
+  ) {}
+
+  get(bytes: Uint8Array): Result {
+    // The checksum only picks the candidate. The bytes decide.
+    const key = crc32(bytes);
+    const candidate = this.#entries.get(key);
+    const entry =
+      candidate && Buffer.compare(candidate.bytes, bytes) === 0 ? candidate : { bytes, result: this.compute(bytes) };
+
+    this.#forget(key);
+    this.#entries.set(key, entry);
+    this.#held += bytes.length;
+    for (const oldest of this.#entries.keys()) {
+      if (this.#held <= this.budget) break;
+      this.#forget(oldest);
+    }
+    return entry.result;
+  }
+
+  #forget(key: number): void {
+    this.#held -= this.#entries.get(key)?.bytes.length ?? 0;
+    this.#entries.delete(key);
+  }
+}

@@ -1,0 +1,84 @@
+import type { Place } from "../core/finding.js";
+import type { Path, Value } from "../core/value.js";
+import { decodeText } from "./encoding.js";
+import { pastLimit } from "./input-error.js";
+import { isFaithful, measureJsonObject, tryParseJson } from "./json.js";
+import { LIMITS } from "./limits.js";
+import { Segment, Source } from "./source.js";
+import { splitDocuments } from "./split.js";
+import { locate } from "./yaml/locate.js";
+import type { Excerpt } from "./yaml/locate.js";
+import { parseYaml } from "./yaml/parse.js";
+import { parseTree } from "./yaml/tree.js";
+import type { Syntax, TreeNode } from "./yaml/tree.js";
+import { buildValue } from "./yaml/values.js";
+import type { Parsed, RepeatedKey } from "./yaml/values.js";
+
+/** One YAML or JSON document. It does not know its file, so that identical files can share it. */
+export class Document {
+  /** Null for an empty document. */
+  readonly value: Value;
+  readonly repeatedKeys: readonly RepeatedKey[];
+  readonly #segment: Segment;
+  readonly #syntax: Syntax;
+  #tree: TreeNode | undefined;
+
+  constructor(segment: Segment, syntax: Syntax, { value, repeatedKeys }: Parsed) {
+    this.value = value;
+    this.repeatedKeys = repeatedKeys;
+    this.#segment = segment;
+    this.#syntax = syntax;
+  }
+
+  place(file: string, path: Path, excerpt: Excerpt = "field"): Place {
+    return {
+      file,
+      path,
+      locate: () => locate((this.#tree ??= parseTree(this.#segment, this.#syntax)), this.#segment, path, excerpt),
+    };
+  }
+}
+
+export interface ReadOptions {
+  /** Hold JSON to YAML's rules, as OLM does: `"\/"` is then an error. */
+  jsonAsYaml?: boolean;
+}
+
+/**
+ * The one reader: every document of a file as Kubernetes reads it, empty ones included.
+ * A document is parsed only when it is asked for. Bad input throws an `InputError`.
+ */
+export function* readDocuments(bytes: Uint8Array, options: ReadOptions = {}): Generator<Document> {
+  for (const segment of splitDocuments(new Source(decodeText(bytes)))) yield* readSegment(segment, options);
+}
+
+/** Between two separators stand JSON objects in a row, or one YAML document. */
+function* readSegment(segment: Segment, { jsonAsYaml = false }: ReadOptions): Generator<Document> {
+  const { source, text } = segment;
+  const nextObject = /[ \t\r\n]*\{/y;
+  let consumed = 0;
+  while (nextObject.test(text)) {
+    const start = nextObject.lastIndex - 1;
+    const extent = measureJsonObject(text, start);
+    if (!extent) break;
+    const object = withinLimit(new Segment(source, segment.start + start, segment.start + extent.end));
+    const value = tryParseJson(object.text);
+    if (value === undefined) break;
+
+    if (jsonAsYaml) yield new Document(object, "yaml", parseYaml(object));
+    else if (isFaithful(value, extent)) yield new Document(object, "json", { value, repeatedKeys: [] });
+    else yield new Document(object, "json", buildValue(parseTree(object, "json"), object));
+    consumed = nextObject.lastIndex = extent.end;
+  }
+  if (consumed > 0 && text.slice(consumed).trim() === "") return;
+  const rest = withinLimit(new Segment(source, segment.start + consumed, segment.end));
+  yield new Document(rest, "yaml", parseYaml(rest));
+}
+
+function withinLimit(segment: Segment): Segment {
+  // A character takes at most three bytes, so most documents need no counting.
+  if (segment.text.length * 3 > LIMITS.documentBytes && Buffer.byteLength(segment.text) > LIMITS.documentBytes) {
+    throw pastLimit("documentBytes");
+  }
+  return segment;
+}

@@ -1,0 +1,67 @@
+import { isMap } from "../core/value.js";
+import type { Value } from "../core/value.js";
+import { LIMITS } from "./limits.js";
+
+export interface JsonExtent {
+  end: number;
+  keys: number;
+  /** False for very long numbers and very deep nesting, which need the YAML parser's care. */
+  ordinary: boolean;
+}
+
+const LONGEST_EXACT_DIGITS = 15;
+
+/** Finds where the object that opens at `start` closes. Whether it is valid is for `JSON.parse` to say. */
+export function measureJsonObject(text: string, start: number): JsonExtent | undefined {
+  let depth = 0;
+  let keys = 0;
+  let digits = 0;
+  let ordinary = true;
+  for (let index = start; index < text.length; index++) {
+    const character = text[index] ?? "";
+    digits = character >= "0" && character <= "9" ? digits + 1 : 0;
+    if (digits > LONGEST_EXACT_DIGITS) ordinary = false;
+
+    if (character === '"') {
+      index = closingQuote(text, index);
+    } else if (character === ":") {
+      keys++;
+    } else if (character === "{" || character === "[") {
+      if (++depth > LIMITS.nesting) return undefined;
+    } else if ((character === "}" || character === "]") && --depth === 0) {
+      return { end: index + 1, keys, ordinary };
+    }
+  }
+  return undefined;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let quote = text.indexOf('"', opening + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return text.length;
+}
+
+/** The value of a JSON text, or undefined. The engine's message is dropped, since it quotes the text. */
+export function tryParseJson(text: string): Value | undefined {
+  try {
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- JSON.parse returns nothing else
+    return JSON.parse(text) as Value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether `JSON.parse` lost nothing: no repeated key, no rounded integer, no number out of range. */
+export function isFaithful(value: Value, extent: JsonExtent): boolean {
+  return extent.ordinary && countKeys(value) === extent.keys;
+}
+
+function countKeys(value: Value): number {
+  let count = 0;
+  if (Array.isArray(value)) for (const item of value) count += countKeys(item);
+  else if (isMap(value)) for (const key in value) count += 1 + countKeys(value[key] ?? null);
+  return value === Infinity || value === -Infinity ? Number.NaN : count;
+}

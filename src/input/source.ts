@@ -1,0 +1,73 @@
+import type { Position } from "../core/finding.js";
+import { InputError } from "./input-error.js";
+
+const LONGEST_EXCERPT = 160;
+
+/** The text of one file. Turns offsets into lines, and does the counting only when first asked. */
+export class Source {
+  #lineStarts: number[] | undefined;
+
+  constructor(readonly text: string) {}
+
+  /** The position of `start`, with the text up to `end` as its excerpt. */
+  positionOf(start: number, end: number): Position {
+    const { line, lineStart } = this.#lineOf(start);
+    const before = this.text.slice(Math.max(lineStart, start - LONGEST_EXCERPT), start);
+    // Other fields on the same line are none of the finding's business.
+    const lead = /^[\s-]*$/.test(before) ? before : "… ";
+    const shown = this.text.slice(start, Math.min(end, start + LONGEST_EXCERPT)).split(/[\r\n]/, 1)[0];
+    return { line, column: start - lineStart + 1, excerpt: lead + shown };
+  }
+
+  /** Shows only the key of the faulty line: in text that does not parse, any value could be a secret. */
+  positionOfFault(offset: number): Position {
+    const within = Math.max(0, Math.min(offset, this.text.length - 1));
+    const { line, lineStart } = this.#lineOf(within);
+    const key = /^[ \t-]*(["']?)[\w./-]+\1:(?=\s)/.exec(this.text.slice(lineStart, lineStart + LONGEST_EXCERPT));
+    return { line, column: within - lineStart + 1, ...(key && { excerpt: `${key[0]} …` }) };
+  }
+
+  #lineOf(offset: number): { line: number; lineStart: number } {
+    const starts = (this.#lineStarts ??= findLineStarts(this.text));
+    let low = 0;
+    let high = starts.length - 1;
+    while (low < high) {
+      const middle = (low + high + 1) >>> 1;
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, lineStart: starts[low] ?? 0 };
+  }
+}
+
+function findLineStarts(text: string): number[] {
+  const starts = [0];
+  const lineEnd = /\n|\r\n?/g;
+  while (lineEnd.test(text)) starts.push(lineEnd.lastIndex);
+  return starts;
+}
+
+/** The part of a file that holds one document. Offsets count from the start of the part. */
+export class Segment {
+  readonly text: string;
+
+  constructor(
+    readonly source: Source,
+    readonly start: number,
+    readonly end: number,
+  ) {
+    this.text = source.text.slice(start, end);
+  }
+
+  positionOf(start: number, end: number): Position {
+    return this.source.positionOf(this.start + start, this.start + end);
+  }
+
+  positionOfFault(offset: number): Position {
+    return this.source.positionOfFault(this.start + Math.min(offset, this.text.length - 1));
+  }
+
+  syntaxError(message: string, offset: number): InputError {
+    return new InputError("syntax", message, this.positionOfFault(offset));
+  }
+}

@@ -1,0 +1,147 @@
+import type { Segment } from "../source.js";
+import { contentStart } from "./engine.js";
+import type { ParserState } from "./engine.js";
+
+// Text that js-yaml lets through and Kubernetes refuses. To accept it would be a false go.
+
+/* oxlint-disable no-control-regex -- control characters are what these look for */
+const NOTEWORTHY = /[\0-\x08\v\f\x0e-\x1f\x7f-\x9f\u2028\u2029\uFFFE\uFFFF]/;
+const FORBIDDEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\uFFFE\uFFFF]/;
+/* oxlint-enable no-control-regex */
+
+/** Refuses control characters, and tells whether there are line breaks that only go-yaml knows. */
+export function inspectCharacters(segment: Segment): { hasUnicodeBreaks: boolean } {
+  if (!NOTEWORTHY.test(segment.text)) return { hasUnicodeBreaks: false };
+  const offset = segment.text.search(FORBIDDEN);
+  if (offset < 0) return { hasUnicodeBreaks: true };
+  const code = segment.text.charCodeAt(offset);
+  if (code === 0)
+    throw segment.syntaxError("it holds a zero byte: binary data, or UTF-16 without a byte order mark", offset);
+  const name = `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
+  throw segment.syntaxError(`the control character ${name} is not allowed in YAML`, offset);
+}
+
+const FOREIGN_ESCAPE = /\\(?:\/|u[dD][89a-fA-F]|U)/;
+const ESCAPE = /\\(?:u([\da-fA-F]{4})|U([\da-fA-F]{8})|.)/g;
+
+/** Watches nodes close, for tabs used as indentation and for JSON's escapes in quoted strings. */
+export class Strictness {
+  #nextTab: number;
+  /** The last scalar if it was plain: a blank line after it may hold a tab, once indented as its text would be. */
+  #plain: { end: number; opened: number[] } | undefined;
+
+  /** `opened` is kept up to date by the caller: by depth, the offset at which each open node began. */
+  static ifNeeded(segment: Segment, opened: readonly number[]): Strictness | undefined {
+    const hasEscapes = segment.text.includes("\\") && FOREIGN_ESCAPE.test(segment.text);
+    return hasEscapes || segment.text.includes("\t") ? new Strictness(segment, opened, hasEscapes) : undefined;
+  }
+
+  private constructor(
+    private readonly segment: Segment,
+    private readonly opened: readonly number[],
+    private readonly hasEscapes: boolean,
+  ) {
+    this.#nextTab = this.#tabFrom(0);
+  }
+
+  closed({ kind, position, depth }: ParserState): void {
+    const { text } = this.segment;
+    if (kind === "scalar") this.#scalarClosed(position, depth);
+    else if (this.#nextTab < position && this.#inBrackets(depth)) {
+      this.#refuseTabsBefore(contentStart(text, this.opened[depth] ?? 0), depth - 1);
+      this.#nextTab = this.#tabFrom(position);
+    }
+  }
+
+  finished(): void {
+    this.#refuseTabsBefore(this.segment.text.length, 0);
+  }
+
+  #scalarClosed(end: number, depth: number): void {
+    const { text } = this.segment;
+    const mayHoldEscape = this.hasEscapes && text[end - 1] === '"';
+    const tabIsNear = this.#nextTab < end || (/\s/.test(text[end] ?? "") && this.#onlyBlanksBeforeTab(end));
+    if (!mayHoldEscape && !tabIsNear) return;
+
+    const start = contentStart(text, this.opened[depth] ?? 0);
+    const style = text[start] ?? "";
+    if (style === '"' && mayHoldEscape) this.#refuseForeignEscapes(start, end);
+    this.#refuseTabsBefore(start, depth - 1);
+    if (this.#nextTab < end) {
+      // Without an explicit width, the first line sets the indentation of a block, and a tab cannot be part of that.
+      const firstLineTab = /^[|>][+-]?(?:[ \t][^\r\n]*)?[\r\n][ \r\n]*\t/.exec(text.slice(start, end));
+      if (firstLineTab) throw this.#tabError(start + firstLineTab[0].length - 1);
+      this.#nextTab = this.#tabFrom(end);
+    }
+    this.#plain = "\"'|>".includes(style) ? undefined : { end, opened: this.opened.slice(1, depth + 1) };
+  }
+
+  #onlyBlanksBeforeTab(offset: number): boolean {
+    const blanks = /[ \r\n]*\t/y;
+    blanks.lastIndex = offset;
+    return this.#nextTab !== Infinity && blanks.test(this.segment.text);
+  }
+
+  #refuseTabsBefore(limit: number, depth: number): void {
+    for (; this.#nextTab < limit; this.#nextTab = this.#tabFrom(this.#nextTab + 1)) {
+      const tab = this.#nextTab;
+      if (this.#indents(tab) && !this.#inBrackets(depth, tab) && !this.#trailsPlainScalar(tab))
+        throw this.#tabError(tab);
+    }
+  }
+
+  /** Whether only spaces and list dashes stand before the tab on its line. */
+  #indents(tab: number): boolean {
+    const { text } = this.segment;
+    let index = tab - 1;
+    while (text[index] === " " || (text[index] === "-" && text[index + 1] !== "-")) index--;
+    return index < 0 || text[index] === "\n" || text[index] === "\r";
+  }
+
+  #inBrackets(depth: number, offset = Infinity): boolean {
+    const { text } = this.segment;
+    return this.opened.slice(1, depth + 1).some((opened) => {
+      const start = contentStart(text, opened);
+      return start < offset && (text[start] === "[" || text[start] === "{");
+    });
+  }
+
+  #trailsPlainScalar(tab: number): boolean {
+    const { text } = this.segment;
+    if (!this.#plain || text.slice(this.#plain.end, tab).trim() !== "") return false;
+    const starts = this.#plain.opened.map((opened) => contentStart(text, opened));
+    const parent = starts.findLast((start) => start !== starts.at(-1));
+    return parent === undefined || this.#column(tab) > this.#column(parent);
+  }
+
+  #column(offset: number): number {
+    return offset - this.segment.text.lastIndexOf("\n", offset) - 1;
+  }
+
+  #tabFrom(offset: number): number {
+    const tab = this.segment.text.indexOf("\t", offset);
+    return tab < 0 ? Infinity : tab;
+  }
+
+  #tabError(offset: number): Error {
+    return this.segment.syntaxError("a tab is used as indentation; YAML takes only spaces", offset);
+  }
+
+  #refuseForeignEscapes(start: number, end: number): void {
+    for (const escape of this.segment.text.slice(start, end).matchAll(ESCAPE)) {
+      const code = Number.parseInt(escape[1] ?? escape[2] ?? "0", 16);
+      if (escape[0] === "\\/") {
+        throw this.segment.syntaxError(
+          "Kubernetes' YAML parser has no escape \\/; write a plain /",
+          start + escape.index,
+        );
+      }
+      if ((code >= 0xd800 && code <= 0xdfff) || code > 0x10ffff) {
+        throw this.segment.syntaxError(
+          "the escape is not a whole character; write the character itself",
+          start + escape.index,
+        );
+      }
+    }
+  }
+}

@@ -1,0 +1,196 @@
+import { Schema, Type } from "js-yaml";
+import { pastLimit } from "../input-error.js";
+import { LIMITS } from "../limits.js";
+import type { Segment } from "../source.js";
+import { contentStart, engineFault, runEngine, skipBlanks } from "./engine.js";
+import type { ParserState } from "./engine.js";
+import { Strictness } from "./strictness.js";
+import { explainSyntaxError } from "./syntax-errors.js";
+
+export type Syntax = "yaml" | "json";
+
+export interface Pair {
+  key: TreeNode;
+  value: TreeNode;
+}
+
+/** A node of the syntax tree: what was written and where. `values.ts` says what it means. */
+export class TreeNode {
+  /** `?` marks a plain scalar. */
+  tag: string | null = null;
+  text = "";
+  items: readonly TreeNode[] = NONE;
+  pairs: readonly Pair[] = NONE;
+  /** For an alias, the node that it stands for. */
+  target: TreeNode | undefined;
+  /** Both count aliases as expanded. */
+  size = 1;
+  height = 0;
+
+  constructor(
+    readonly kind: "empty" | "scalar" | "sequence" | "mapping" | "alias",
+    readonly start: number,
+    readonly end: number,
+  ) {}
+}
+
+const NONE: readonly never[] = [];
+
+// Every tag passes and nothing is resolved.
+const schema = new Schema(
+  (["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true })),
+);
+
+export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
+  const text = syntax === "json" ? segment.text : inEngineDialect(segment.text);
+  const builder = new TreeBuilder(segment, text);
+  const strictness = syntax === "json" ? undefined : Strictness.ifNeeded(segment, builder.opened);
+  const listener = (event: string, state: ParserState): void => {
+    if (event === "open") return builder.open(state);
+    strictness?.closed(state);
+    builder.close(state);
+  };
+  try {
+    // The engine counts the innermost scalar, twice, as nesting too.
+    runEngine(text, { schema, listener, json: true, maxDepth: LIMITS.nesting + 3 });
+  } catch (error) {
+    const fault = engineFault(error);
+    throw fault ? explainSyntaxError(segment, fault.reason, fault.offset) : error;
+  }
+  strictness?.finished();
+  const [root, second] = builder.roots.filter(({ kind }) => kind !== "empty");
+  if (second)
+    throw segment.syntaxError("a second document starts without a separator at the left margin", second.start);
+  return root ?? new TreeNode("empty", 0, 0);
+}
+
+/** A noncharacter that stands in for the backslash of `\'`, an escape that only go-yaml has. */
+const BACKSLASH = "\uFDD0";
+
+/** Rewrites, without moving any offset, what go-yaml reads and js-yaml does not. */
+function inEngineDialect(text: string): string {
+  // To go-yaml these end a line, and with it a comment: what follows is data.
+  const withBreaks = text.replaceAll(/[\x85\u2028\u2029]/g, "\n");
+  if (!text.includes("\\'")) return withBreaks;
+  return withBreaks.replaceAll(/\\[\\']/g, (escape) => (escape === "\\'" ? `${BACKSLASH}'` : escape));
+}
+
+class TreeBuilder {
+  readonly opened: number[] = [0];
+  readonly roots: TreeNode[] = [];
+  readonly #children: TreeNode[][] = [this.roots];
+  readonly #anchors = new Map<string, TreeNode>();
+  /** The engine's own objects for anchored collections that have closed. */
+  readonly #complete = new Set<unknown>();
+  #addedByAliases = 0;
+
+  constructor(
+    private readonly segment: Segment,
+    private readonly text: string,
+  ) {}
+
+  open({ depth, position }: ParserState): void {
+    this.opened[depth] = position;
+    this.#children[depth] = [];
+  }
+
+  close(state: ParserState): void {
+    const node = state.result instanceof TreeNode && state.kind !== null ? state.result : this.#nodeFor(state);
+    if (state.tag !== null) node.tag = state.tag;
+    if (state.anchor !== null) this.#anchor(state.anchor, node, state.result);
+    this.#children[state.depth - 1]?.push(node);
+    // The engine now handles nodes, not values: it neither merges nor turns keys into strings.
+    if (node.kind !== "empty") state.result = node;
+    if (state.tag !== null) state.tag = "!";
+  }
+
+  #nodeFor({ kind, result, position: end, depth }: ParserState): TreeNode {
+    const opened = this.opened[depth] ?? 0;
+    const start = Math.min(contentStart(this.text, opened), end);
+    const children = this.#children[depth] ?? [];
+    if (kind === "mapping") return this.#mapping(start, end, this.#pair(children));
+    if (kind === "sequence") return this.#sequence(start, end, children, result);
+    if (kind === null) {
+      if (start === end || this.text[start] !== "*") return new TreeNode("empty", opened, opened);
+      return children[0] ?? this.#alias(start, result);
+    }
+    const node = new TreeNode("scalar", start, end);
+    node.text = String(result);
+    if (this.text !== this.segment.text)
+      node.text = node.text.replaceAll(BACKSLASH, this.text[start] === '"' ? "" : "\\");
+    return node;
+  }
+
+  /** A node is a value when a colon follows the one before it: in `{a, b: c}` keys and values do not alternate. */
+  #pair(children: readonly TreeNode[]): { key: TreeNode; value?: TreeNode }[] {
+    const pairs = [];
+    for (let index = 0, key = children[0]; key; key = children[++index]) {
+      const hasValue = this.text[skipBlanks(this.text, key.end)] === ":";
+      pairs.push({ key, value: hasValue ? children[++index] : undefined });
+    }
+    return pairs;
+  }
+
+  #mapping(start: number, end: number, entries: readonly { key: TreeNode; value?: TreeNode }[]): TreeNode {
+    const node = new TreeNode("mapping", start, end);
+    node.pairs = entries
+      // The engine looks for one more key before it ends a block.
+      .filter(({ key, value }) => value || key.kind !== "empty" || key.tag !== null || this.text[key.start - 1] === "?")
+      .map(({ key, value = new TreeNode("empty", key.end, key.end) }) => ({ key, value }));
+    node.height = 1;
+    for (const { key, value } of node.pairs) {
+      this.#contain(node, key);
+      this.#contain(node, value);
+    }
+    return node;
+  }
+
+  #sequence(start: number, end: number, children: readonly TreeNode[], engineItems: unknown): TreeNode {
+    const node = new TreeNode("sequence", start, end);
+    if (this.text[start] === "[") {
+      node.items = this.#pair(children).map((pair) =>
+        pair.value ? this.#mapping(pair.key.start, pair.value.end, [pair]) : pair.key,
+      );
+    } else if (Array.isArray(engineItems)) {
+      // A dash with nothing after it opens no node.
+      node.items = engineItems.map((item) => (item instanceof TreeNode ? item : new TreeNode("empty", start, start)));
+    }
+    node.height = 1;
+    for (const item of node.items) this.#contain(node, item);
+    return node;
+  }
+
+  #contain(parent: TreeNode, child: TreeNode): void {
+    parent.size += child.size;
+    parent.height = Math.max(parent.height, child.height + 1);
+    if (parent.height > LIMITS.nesting) throw pastLimit("nesting", this.segment.positionOfFault(parent.start));
+  }
+
+  #anchor(name: string, node: TreeNode, engineValue: unknown): void {
+    if (!/^[\w-]+$/.test(name)) {
+      throw this.segment.syntaxError(
+        "an anchor's name takes only letters, digits, - and _; quote a value that starts with &",
+        node.start,
+      );
+    }
+    this.#anchors.set(name, node);
+    this.#complete.add(engineValue);
+  }
+
+  #alias(start: number, engineValue: unknown): TreeNode {
+    const pattern = /[^\s,[\]{}]*/y;
+    pattern.lastIndex = start + 1;
+    const target = this.#anchors.get(pattern.exec(this.text)?.[0] ?? "");
+    if (!target || !this.#complete.has(engineValue)) {
+      throw this.segment.syntaxError("an alias refers to a node that contains it", start);
+    }
+    this.#addedByAliases += target.size;
+    if (this.#addedByAliases > LIMITS.aliasNodes) throw pastLimit("aliasNodes", this.segment.positionOfFault(start));
+
+    const node = new TreeNode("alias", start, pattern.lastIndex);
+    node.target = target;
+    node.size = target.size;
+    node.height = target.height;
+    return node;
+  }
+}

@@ -1,0 +1,216 @@
+import { describeType, isMap, setKey } from "../core/value.js";
+import type { Path, Value, ValueMap } from "../core/value.js";
+import { isBase64 } from "./base64.js";
+import { formatFloat32 } from "./go-float.js";
+
+// Decodes a value into a typed one the way Go decodes YAML into a struct: names match without regard to case,
+// unknown fields pass, null is the same as absent, and a number or boolean becomes a string where one is wanted.
+
+export interface Mismatch {
+  path: Path;
+  /** Completes "PATH …". It never shows the value. */
+  problem: string;
+}
+
+interface Decoding {
+  mismatches: { path: (string | number)[]; problem: string }[];
+  convertsToString: boolean;
+  ignoresCase: boolean;
+}
+
+export interface Shape<T> {
+  /** Returns the very value it was given unless something had to change, since most of a CRD needs no copy. */
+  decode(value: NonNullable<Value>, decoding: Decoding): Value;
+  /** What a null in a list or map stands for. */
+  zero: Value;
+  /** Only carries the type. */
+  decoded?: T;
+}
+
+export type Decoded<S> = S extends Shape<infer T> ? T : never;
+
+export type DecodeResult<T> =
+  | { value: T; mismatches?: undefined }
+  | { value?: undefined; mismatches: [Mismatch, ...Mismatch[]] };
+
+export function decode<T>(shape: Shape<T>, value: Value): DecodeResult<T> {
+  const decoding: Decoding = { mismatches: [], convertsToString: true, ignoresCase: true };
+  const result = value === null ? shape.zero : shape.decode(value, decoding);
+  const [first, ...others] = decoding.mismatches;
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this is the check that the type stands for
+  return first ? { mismatches: [first, ...others] } : { value: result as T };
+}
+
+function mismatch(decoding: Decoding, problem: string): null {
+  decoding.mismatches.push({ path: [], problem });
+  return null;
+}
+
+function wrongType(decoding: Decoding, wanted: string, value: Value): null {
+  return mismatch(decoding, `must be ${wanted}, not ${describeType(value)}`);
+}
+
+/** Paths are put together on the way out, so a value that fits pays nothing for them. */
+function decodeChild(shape: Shape<unknown>, step: string | number, value: Value, decoding: Decoding): Value {
+  if (value === null) return shape.zero;
+  const { mismatches } = decoding;
+  const known = mismatches.length;
+  const result = shape.decode(value, decoding);
+  for (let index = known; index < mismatches.length; index++) mismatches[index]?.path.unshift(step);
+  return result;
+}
+
+/** A scalar with a rule of its own. `problemWith` returns what is wrong, if anything. */
+export function scalar<T>(zero: Value, problemWith: (value: Value) => string | undefined): Shape<T> {
+  return {
+    zero,
+    decode(value, decoding) {
+      const problem = problemWith(value);
+      return problem === undefined ? value : mismatch(decoding, problem);
+    },
+  };
+}
+
+/** A string in some format. Go parses these itself, so a number is not converted for them. */
+export function formatted(description: string, isValid: (text: string) => boolean): Shape<string> {
+  return scalar("", (value) => {
+    if (typeof value !== "string") return `must be a string that holds ${description}, not ${describeType(value)}`;
+    return isValid(value) ? undefined : `is not ${description}`;
+  });
+}
+
+export const string: Shape<string> = {
+  zero: "",
+  decode(value, decoding) {
+    if (typeof value === "string") return value;
+    if (typeof value === "object" || !decoding.convertsToString) return wrongType(decoding, "a string", value);
+    return typeof value === "number" && !Number.isSafeInteger(value) ? formatFloat32(value) : String(value);
+  },
+};
+
+export const boolean = scalar<boolean>(false, (value) =>
+  typeof value === "boolean" ? undefined : `must be true or false without quotes, not ${describeType(value)}`,
+);
+
+export const float = scalar<number | bigint>(0, (value) =>
+  typeof value === "number" || typeof value === "bigint" ? undefined : `must be a number, not ${describeType(value)}`,
+);
+
+export function integerProblem(value: Value, bits: 32 | 64): string | undefined {
+  if (typeof value !== "number" && typeof value !== "bigint") return `must be an integer, not ${describeType(value)}`;
+  if (typeof value === "number" && !Number.isInteger(value)) return "must be a whole number";
+  const limit = bits === 32 ? 2 ** 31 : 2 ** 63;
+  return value >= -limit && value < limit ? undefined : `does not fit in ${bits} bits`;
+}
+
+export const int32 = scalar<number>(0, (value) => integerProblem(value, 32));
+export const int64 = scalar<number | bigint>(0, (value) => integerProblem(value, 64));
+export const anything: Shape<Value> = { zero: null, decode: (value) => value };
+export const base64 = formatted("base64", isBase64);
+
+export function list<T>(item: Shape<T>): Shape<readonly T[]> {
+  return {
+    zero: [],
+    decode(value, decoding) {
+      if (!Array.isArray(value)) return wrongType(decoding, "a list", value);
+      let result = value;
+      for (const [index, given] of value.entries()) {
+        const decoded = decodeChild(item, index, given, decoding);
+        if (decoded === given) continue;
+        if (result === value) result = [...value];
+        result[index] = decoded;
+      }
+      return result;
+    },
+  };
+}
+
+export function map<T>(entry: Shape<T>): Shape<Readonly<Record<string, T>>> {
+  return {
+    zero: {},
+    decode(value, decoding) {
+      if (!isMap(value)) return wrongType(decoding, "a map", value);
+      let result = value;
+      for (const key in value) {
+        const given = value[key] ?? null;
+        const decoded = decodeChild(entry, key, given, decoding);
+        if (decoded === given) continue;
+        if (result === value) result = { ...value };
+        setKey(result, key, decoded);
+      }
+      return result;
+    },
+  };
+}
+
+export const strings = list(string);
+export const stringMap = map(string);
+
+type Fields = Record<string, Shape<unknown>>;
+
+export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in keyof F]?: Decoded<F[Name]> }> {
+  const shapes = new Map(Object.entries(fields));
+  const names = new Map(Object.keys(fields).map((name) => [name.toLowerCase(), name]));
+
+  function withProperNames(value: ValueMap, ignoresCase: boolean): ValueMap {
+    const result: ValueMap = {};
+    // Go sees the keys sorted, and of two spellings the later wins.
+    for (const key of Object.keys(value).toSorted()) {
+      const given = value[key] ?? null;
+      if (given !== null) setKey(result, (ignoresCase && names.get(key.toLowerCase())) || key, given);
+    }
+    return result;
+  }
+
+  function decodeStruct(value: NonNullable<Value>, decoding: Decoding): Value {
+    if (!isMap(value)) return wrongType(decoding, "a map", value);
+    const known = decoding.mismatches.length;
+    let result = value;
+    for (const key in value) {
+      const shape = shapes.get(key);
+      const given = value[key] ?? null;
+      if (shape ? given === null : decoding.ignoresCase && names.has(key.toLowerCase())) {
+        decoding.mismatches.length = known;
+        return decodeStruct(withProperNames(value, decoding.ignoresCase), decoding);
+      }
+      const decoded = shape ? decodeChild(shape, key, given, decoding) : given;
+      if (decoded === given) continue;
+      if (result === value) result = { ...value };
+      result[key] = decoded;
+    }
+    return result;
+  }
+
+  return { zero: {}, decode: decodeStruct };
+}
+
+/** Fields that are all of one shape: `struct({ ...each(string, "name", "path"), port: int32 })`. */
+export function each<S extends Shape<unknown>, Name extends string>(shape: S, ...names: Name[]): Record<Name, S> {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- Object.fromEntries forgets the names
+  return Object.fromEntries(names.map((name) => [name, shape])) as Record<Name, S>;
+}
+
+/** Go converts nothing to a string at or below a field that a struct takes from an embedded one. */
+export function embedded<F extends Fields>(fields: F): F {
+  const entries = Object.entries(fields).map(([name, shape]) => [name, strictly(shape, { ignoresCase: true })]);
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the same names with the same types
+  return Object.fromEntries(entries) as F;
+}
+
+/** For the parts that Go hands to a decoder of their own, which converts nothing to a string. */
+export function strictly<T>(shape: Shape<T>, { ignoresCase }: { ignoresCase: boolean }): Shape<T> {
+  return {
+    zero: shape.zero,
+    decode: (value, decoding) =>
+      shape.decode(value, {
+        mismatches: decoding.mismatches,
+        convertsToString: false,
+        ignoresCase: ignoresCase && decoding.ignoresCase,
+      }),
+  };
+}
+
+/** A shape that depends on the value. It also lets a shape contain itself. */
+export function either<T>(choose: (value: Value) => Shape<T>): Shape<T> {
+  return { zero: {}, decode: (value, decoding) => choose(value).decode(value, decoding) };
+}
