@@ -1,0 +1,87 @@
+import { delimiter } from "node:path";
+import { InvalidArgumentError, Option } from "commander";
+import type { Command } from "commander";
+import { UsageError } from "../core/errors.js";
+import { formatColumns } from "../report/terminal.js";
+import type { OptionalValidator } from "../run/validate-bundles.js";
+import { addJudgingFlags, judgeAndPrint } from "./judging.js";
+import type { JudgingFlags } from "./judging.js";
+import type { Finish } from "./program.js";
+import { writeResult } from "./streams.js";
+
+interface Flags extends JudgingFlags {
+  selectOptional?: string;
+  optionalValues?: Record<string, string>;
+  listOptional?: boolean;
+  alphaSelectExternal?: string;
+}
+
+const EXAMPLES = `
+Examples:
+  holdshort bundle validate ./bundle
+  holdshort bundle validate operators/*/*/ --select-optional suite=operatorframework
+  holdshort bundle validate ./bundle --select-optional name=operatorhubv2 --optional-values k8s-version=1.29`;
+
+export function addBundleCommand(program: Command, finish: Finish): void {
+  const command = program
+    .command("bundle")
+    .description("Work with OLM bundles.")
+    .command("validate")
+    .description("Validate operator bundles, with the flags of `operator-sdk bundle validate`.")
+    .argument("[dir...]", "bundle folders")
+    .option("--select-optional <selector>", "a label selector for optional validators")
+    .option("--optional-values <key=value,...>", "values for those validators; may be repeated", addPairs)
+    .option("--list-optional", "list the optional validators and their keys, and run nothing")
+    .option("--alpha-select-external <programs>", `external validators to run, separated by ${delimiter}`)
+    .addOption(
+      new Option("-b, --image-builder <tool>", "has no effect: images are never pulled").choices([
+        "docker",
+        "podman",
+        "none",
+      ]),
+    )
+    .addOption(new Option("--verbose").hideHelp())
+    .addHelpText("after", EXAMPLES);
+
+  addJudgingFlags(command, "json-alpha1").action(async (folders: string[], flags: Flags) => {
+    const { listOptionalValidators, validateBundles } = await import("../run/validate-bundles.js");
+    if (flags.listOptional) {
+      await writeResult(formatValidators(listOptionalValidators(), flags.output));
+      return finish(0);
+    }
+    if (folders.length === 0) throw new UsageError("name at least one bundle folder");
+
+    const request = {
+      selectOptional: flags.selectOptional,
+      optionalValues: flags.optionalValues,
+      externalValidators: flags.alphaSelectExternal?.split(delimiter).filter((name) => name.trim() !== ""),
+      onLog: (text: string) => void process.stderr.write(text),
+    };
+    return finish(await judgeAndPrint(flags, (options) => validateBundles(folders, { ...options, ...request })));
+  });
+}
+
+/** `a=1,b=2`. As with Go's flags, a pair that holds a comma goes in double quotes. */
+function addPairs(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = [...text.matchAll(/(?:^|,)(?:"([^"]*)"(?=,|$)|([^,]*))/g)].map(([, quoted, bare]) => {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(quoted ?? bare ?? "") ?? [];
+    if (key === undefined || value === undefined) throw new InvalidArgumentError("Write each pair as key=value.");
+    return [key, value] as const;
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
+function formatValidators(validators: readonly OptionalValidator[], output: string): string {
+  if (output === "json") return `${JSON.stringify(validators, null, 2)}\n`;
+  const rows = validators.flatMap(({ name, labels, description, keys }) => {
+    const labelCells = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+    const textCells = [description, ...Object.entries(keys).map(([key, meaning]) => `Reads ${key}: ${meaning}.`)];
+    const height = Math.max(labelCells.length, textCells.length);
+    return Array.from({ length: height }, (_, row) => [
+      row === 0 ? name : "",
+      labelCells[row] ?? "",
+      textCells[row] ?? "",
+    ]);
+  });
+  return `${formatColumns([["NAME", "LABELS", "DESCRIPTION"], ...rows], 4).join("\n")}\n`;
+}

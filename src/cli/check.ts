@@ -1,0 +1,38 @@
+import { Option } from "commander";
+import type { Command } from "commander";
+import { UsageError } from "../core/errors.js";
+import { SUBJECT_KINDS } from "../core/report.js";
+import type { SubjectKind } from "../core/report.js";
+import { addJudgingFlags, judgeAndPrint } from "./judging.js";
+import type { JudgingFlags } from "./judging.js";
+import type { Finish } from "./program.js";
+
+interface Flags extends JudgingFlags {
+  k8sVersion?: string;
+  as?: SubjectKind;
+}
+
+const EXAMPLES = `
+Examples:
+  holdshort check bundle/
+  holdshort check deploy/ --k8s-version 1.31
+  helm template . | holdshort check -`;
+
+export function addCheckCommand(program: Command, finish: Finish): void {
+  const command = program
+    .command("check")
+    .description("Find out what each path is, and run every check that applies to it.")
+    .argument("<path...>", "files and folders; - is standard input")
+    .option("--k8s-version <version>", "the Kubernetes release to judge for, such as 1.31")
+    .addOption(new Option("--as <kind>", "take every path for this kind of subject").choices(SUBJECT_KINDS))
+    .addHelpText("after", EXAMPLES);
+
+  addJudgingFlags(command).action(async (paths: string[], flags: Flags) => {
+    if (paths.includes("-") && process.stdin.isTTY)
+      throw new UsageError("- reads standard input, but nothing is piped in");
+    const { check } = await import("../run/check.js");
+    finish(
+      await judgeAndPrint(flags, (options) => check(paths, { ...options, k8sVersion: flags.k8sVersion, as: flags.as })),
+    );
+  });
+}

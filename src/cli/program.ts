@@ -1,0 +1,46 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { EXIT_CODES } from "../core/verdict.js";
+import { addBundleCommand } from "./bundle.js";
+import { addCheckCommand } from "./check.js";
+import { addExplainCommand } from "./explain.js";
+
+/** How a command hands back its exit code. */
+export type Finish = (exitCode: number) => void;
+
+export async function runCommandLine(args: readonly string[]): Promise<number> {
+  let exitCode = EXIT_CODES.incomplete;
+  const finish: Finish = (code) => {
+    exitCode = code;
+  };
+
+  const program = new Command("holdshort")
+    .description("One go/no-go gate for anything about to be installed on Kubernetes.")
+    .version(manifest.version)
+    .addHelpText("after", "\nExit status: 0 go, 1 no-go, 2 could not be judged (or a usage error).")
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "holdshort:")) })
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  for (const addCommand of [addCheckCommand, addBundleCommand, addExplainCommand]) addCommand(program, finish);
+
+  try {
+    await program.parseAsync(fromGoStyle(args), { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? 0 : EXIT_CODES.incomplete;
+  }
+}
+
+const GO_SWITCH = /^(--(?:list-optional|verbose|fail-on-warn))=(true|false)$/;
+
+/** Go programs also take `-o=json` and `--verbose=true`, and scripts written for them use both. */
+function fromGoStyle(args: readonly string[]): string[] {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const flags = args.slice(0, end).flatMap((arg) => {
+    const [, name, state] = GO_SWITCH.exec(arg) ?? [];
+    if (name) return state === "true" ? [name] : [];
+    return /^-[a-z]=/.test(arg) ? [arg.slice(0, 2), arg.slice(3)] : [arg];
+  });
+  return [...flags, ...args.slice(end)];
+}

@@ -1,0 +1,19 @@
+import { errorCode, UsageError } from "../core/errors.js";
+
+/** Writes the result. A reader that has gone, such as `head`, changes neither the verdict nor the exit code. */
+export function writeResult(text: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    process.stdout.write(text, (error) => {
+      if (!error || errorCode(error) === "EPIPE") resolve();
+      else reject(new UsageError(`the result could not be written: ${error.message}`));
+    });
+  });
+}
+
+export function isTerminal(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && process.env.TERM !== "dumb";
+}
+
+export function wantsColor(): boolean {
+  return isTerminal(process.stdout) && !process.env.NO_COLOR;
+}

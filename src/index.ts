@@ -1,0 +1,22 @@
+import type { Report } from "./core/report.js";
+import { EXIT_CODES } from "./core/verdict.js";
+
+// The public surface. What is exported here keeps working in every later release.
+
+export type { CheckInfo } from "./core/check.js";
+export { UsageError } from "./core/errors.js";
+export type { Finding, Location, ObjectRef, Severity, Skip, SkipCause } from "./core/finding.js";
+export type { Report, Subject, SubjectKind } from "./core/report.js";
+export type { Verdict } from "./core/verdict.js";
+export { formatReport } from "./report/formats.js";
+export type { Format, FormatOptions } from "./report/formats.js";
+export { check } from "./run/check.js";
+export type { CheckOptions } from "./run/check.js";
+export { explain, listChecks } from "./run/registry.js";
+export { listOptionalValidators, validateBundles } from "./run/validate-bundles.js";
+export type { OptionalValidator, ValidateBundlesOptions } from "./run/validate-bundles.js";
+
+/** 0 for go, 1 for no-go, 2 for incomplete. */
+export function exitCode({ verdict }: Report): number {
+  return EXIT_CODES[verdict];
+}

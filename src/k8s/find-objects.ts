@@ -1,0 +1,50 @@
+import type { Place } from "../core/finding.js";
+import { isMap, stringAt, valueAt } from "../core/value.js";
+import type { Path, Value } from "../core/value.js";
+import type { FileDocument } from "../input/checks.js";
+import { KubeObject, refOf } from "./object.js";
+
+/** A document that is meant as an object but that kubectl would refuse. */
+export interface BrokenObject {
+  problem: string;
+  at: Place;
+}
+
+/** The objects in a document, as kubectl finds them. One with neither apiVersion nor kind holds none. */
+export function* findObjects({ file, document }: FileDocument): Generator<KubeObject | BrokenObject> {
+  function* visit(
+    value: Value,
+    path: Path,
+    list?: { apiVersion: string; kind: string },
+  ): Generator<KubeObject | BrokenObject> {
+    const isTyped = (valueAt(value, "apiVersion") ?? valueAt(value, "kind") ?? null) !== null;
+    if (!isTyped && !list) return;
+    // The API server leaves the type off the items of a FooList.
+    const inherited = isTyped || !isMap(value) ? undefined : list;
+    const ref = { ...refOf(value), ...inherited };
+
+    const missing = (["kind", "apiVersion"] as const).find((field) => ref[field] === "");
+    if (missing) {
+      yield { problem: `an object has no ${missing}`, at: document.place(file, [...path, missing], "key") };
+      return;
+    }
+
+    const items = valueAt(value, "items");
+    const isList = ref.kind.endsWith("List") && (items !== undefined || ref.kind === "List");
+    if (!isList) yield new KubeObject(value, ref, { file, document, path });
+    if (Array.isArray(items)) {
+      // kubectl opens anything that has items, whatever its kind.
+      const itemType = isList ? { apiVersion: ref.apiVersion, kind: ref.kind.slice(0, -"List".length) } : undefined;
+      for (const [index, item] of items.entries()) {
+        if (isList || stringAt(item, "apiVersion")) yield* visit(item, [...path, "items", index], itemType);
+      }
+    } else if (isList && items !== null && items !== undefined) {
+      yield {
+        problem: `the items of a ${ref.kind} are not a list`,
+        at: document.place(file, [...path, "items"], "key"),
+      };
+    }
+  }
+
+  yield* visit(document.value, []);
+}

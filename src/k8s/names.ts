@@ -1,0 +1,22 @@
+// The name grammars of Kubernetes.
+
+export function isDnsSubdomain(text: string): boolean {
+  return text.length <= 253 && text.split(".").every((part) => /^[a-z\d](?:[-a-z\d]*[a-z\d])?$/.test(part));
+}
+
+export function isDns1035Label(text: string): boolean {
+  return text.length <= 63 && /^[a-z](?:[-a-z\d]*[a-z\d])?$/.test(text);
+}
+
+export function isLabelValue(text: string): boolean {
+  return text.length <= 63 && /^(?:[a-z\d](?:[-\w.]*[a-z\d])?)?$/i.test(text);
+}
+
+/** A label key, an annotation key or a finalizer: `name` or `example.com/name`. */
+export function isQualifiedName(text: string): boolean {
+  const slash = text.indexOf("/");
+  const name = text.slice(slash + 1);
+  return name !== "" && isLabelValue(name) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));
+}
+
+export const DNS_1035_RULE = "lower-case letters, digits and -, starting with a letter, 63 at most";

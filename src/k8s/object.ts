@@ -1,0 +1,62 @@
+import type { ObjectRef, Place } from "../core/finding.js";
+import { stringAt } from "../core/value.js";
+import type { Path, Value } from "../core/value.js";
+import type { Document } from "../input/documents.js";
+
+/** Where an object is written. `path` leads to it when it is an item of a list. */
+export interface Origin {
+  file: string;
+  document: Document;
+  path?: Path;
+}
+
+/** A Kubernetes object that knows where it came from. `T` is its typed form, if it has one. */
+export class KubeObject<T = Value> {
+  constructor(
+    readonly value: T,
+    readonly ref: ObjectRef,
+    readonly origin: Origin,
+  ) {}
+
+  /** A field, to be shown with its value. */
+  at(...path: Path): Place {
+    return this.#place(path, "field");
+  }
+
+  /** A field whose value may be a secret, so that only its key is shown. */
+  atKey(...path: Path): Place {
+    return this.#place(path, "key");
+  }
+
+  /** The same object in its typed form. */
+  as<Typed>(value: Typed): KubeObject<Typed> {
+    return new KubeObject(value, this.ref, this.origin);
+  }
+
+  /** For messages: `Deployment web`. */
+  get title(): string {
+    return this.ref.name ? `${this.ref.kind} ${this.ref.name}` : this.ref.kind;
+  }
+
+  #place(path: Path, excerpt: "field" | "key"): Place {
+    const { file, document, path: prefix = [] } = this.origin;
+    return { ...document.place(file, [...prefix, ...path], excerpt), object: this.ref };
+  }
+}
+
+export function refOf(value: Value): ObjectRef {
+  const namespace = stringAt(value, "metadata", "namespace");
+  return {
+    apiVersion: stringAt(value, "apiVersion"),
+    kind: stringAt(value, "kind"),
+    name: stringAt(value, "metadata", "name"),
+    ...(namespace && { namespace }),
+  };
+}
+
+/** `apps/v1` or `v1`. Undefined when it has more than one slash. */
+export function splitApiVersion(apiVersion: string): { group: string; version: string } | undefined {
+  const [first = "", second, third] = apiVersion.split("/");
+  if (third !== undefined) return undefined;
+  return second === undefined ? { group: "", version: first } : { group: first, version: second };
+}

@@ -1,0 +1,96 @@
+import { groupBy, unique } from "../core/collections.js";
+import type { Skip } from "../core/finding.js";
+import type { Report, SubjectKind } from "../core/report.js";
+import type { Verdict } from "../core/verdict.js";
+import { compareText, countOf, formatNumber, listOf } from "../core/words.js";
+import { formatColumns, printable } from "./terminal.js";
+import type { Colors } from "./terminal.js";
+
+const SEVERITIES = ["error", "warning", "info"] as const;
+const MANY_FINDINGS = 50;
+
+export function paintVerdict(verdict: Verdict, colors: Colors): string {
+  return colors.bold({ go: colors.green, "no-go": colors.red, incomplete: colors.magenta }[verdict](verdict));
+}
+
+/** An overview that opens a long report. */
+export function countsByCheck({ findings }: Report, colors: Colors): string[] {
+  if (findings.length < MANY_FINDINGS) return [];
+  const rows = [...groupBy(findings, ({ severity, check }) => `${severity} ${check}`).values()]
+    .toSorted(
+      (a, b) =>
+        SEVERITIES.indexOf(a[0].severity) - SEVERITIES.indexOf(b[0].severity) ||
+        b.length - a.length ||
+        compareText(a[0].check, b[0].check),
+    )
+    .map((same) => [
+      same[0].severity,
+      same[0].check,
+      formatNumber(same.length).padStart(formatNumber(findings.length).length),
+      `in ${countOf(unique(same.map(({ subject }) => subject)).length, "subject")}`,
+    ]);
+  return [colors.bold("Findings by check"), ...formatColumns(rows).map((row) => `  ${row}`)];
+}
+
+/** The closing blocks: what did not run, the assumptions, and the last line. */
+export function summarise(report: Report, colors: Colors): string[][] {
+  const omitted = report.skipped.filter(({ cause }) => cause !== "failed");
+  const reasons = [...groupBy(omitted, ({ reason }) => reason)].map(
+    ([reason, skips]) => `Not checked: ${reason} (${extentOf(skips)}).`,
+  );
+  const remarks = [...reasons.toSorted(compareText), ...report.notes].map((remark) => colors.dim(printable(remark)));
+  return [
+    [
+      ...remarks,
+      `${paintVerdict(report.verdict, colors)}: ${found(report)}. ${checked(report)}; ${notChecked(report)}.`,
+    ],
+  ];
+}
+
+function extentOf(skips: readonly Skip[]): string {
+  if (skips.every(({ location }) => location)) return countOf(skips.length, "place");
+  const ids = unique(skips.map(({ check }) => check));
+  return ids.length === 1 ? ids.join("") : countOf(ids.length, "check");
+}
+
+function found({ findings }: Report): string {
+  const counts = SEVERITIES.map((severity) => findings.filter((finding) => finding.severity === severity).length);
+  const [errors = 0, warnings = 0, notes = 0] = counts;
+  return [countOf(errors, "error"), countOf(warnings, "warning"), ...(notes > 0 ? [countOf(notes, "note")] : [])].join(
+    ", ",
+  );
+}
+
+function checked({ subjects }: Report): string {
+  const phrases: Record<SubjectKind, (count: number, objects: number) => string> = {
+    bundle: (count) => countOf(count, "bundle"),
+    manifests: (_, objects) => countOf(objects, "manifest object"),
+  };
+  const parts = [
+    ...groupBy(
+      subjects.filter(({ checks }) => checks > 0),
+      ({ kind }) => kind,
+    ),
+  ].map(([kind, same]) =>
+    phrases[kind](
+      same.length,
+      same.reduce((sum, { objects }) => sum + objects, 0),
+    ),
+  );
+  const blocked = subjects.filter(({ verdict }) => verdict === "no-go").length;
+  const share =
+    subjects.length > 1 && blocked > 0
+      ? `, ${formatNumber(blocked)} of ${countOf(subjects.length, "subject")} no-go`
+      : "";
+  return `Checked ${listOf(parts) || "nothing"}${share}`;
+}
+
+function notChecked({ skipped }: Report): string {
+  const failed = unique(skipped.filter(({ cause }) => cause === "failed").map(({ subject }) => subject)).length;
+  const off = unique(skipped.filter(({ cause }) => cause === "off").map(({ check }) => check)).length;
+  const parts = [
+    failed > 0 && `${countOf(failed, "subject")} not fully judged`,
+    off > 0 && `${countOf(off, "check")} off`,
+  ];
+  return parts.filter(Boolean).join(", ") || "no check was left out";
+}

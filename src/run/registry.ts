@@ -1,0 +1,33 @@
+import type { CheckInfo } from "../core/check.js";
+import { UsageError } from "../core/errors.js";
+import { compareText, nearest, quote } from "../core/words.js";
+import { inputEmpty, inputUnreadable } from "../input/checks.js";
+import { MANIFEST_CHECKS } from "../subjects/manifests/judge.js";
+import { OLM_CHECKS } from "../subjects/olm/validators.js";
+import { crashed } from "./job.js";
+
+const REGISTRY: readonly CheckInfo[] = [inputUnreadable, inputEmpty, crashed, ...MANIFEST_CHECKS, ...OLM_CHECKS];
+
+/** Every id that a report can name, in order. */
+export function listChecks(): CheckInfo[] {
+  return REGISTRY.map(({ id, severity, summary, why, remedy }) => ({ id, severity, summary, why, remedy })).toSorted(
+    (a, b) => compareText(a.id, b.id),
+  );
+}
+
+/** What a check means and how to fix it. The area may be left off where the name is enough. */
+export function explain(id: string): CheckInfo {
+  const checks = listChecks();
+  const [match, another] = checks.filter((check) => check.id === id || check.id.endsWith(`/${id}`));
+  if (match && !another) return match;
+
+  const meant = match
+    ? `${match.id} or ${another?.id}`
+    : nearest(
+        id,
+        checks.map((check) => check.id),
+      );
+  throw new UsageError(
+    `there is no check ${quote(id)}; ${meant ? `did you mean ${meant}?` : "`holdshort explain` lists them all"}`,
+  );
+}

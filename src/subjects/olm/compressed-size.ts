@@ -1,0 +1,50 @@
+import { gzipSync } from "node:zlib";
+
+// OLM unpacks a bundle into one ConfigMap, each file gzipped and then in base64.
+
+const DEFAULT_LEVEL = 6;
+const FASTEST_LEVEL = 1;
+const GZIP_FRAME_BYTES = 32;
+/** The default level does better than the fastest on anything compressible, and as well on the rest. */
+const SAFETY_FACTOR = 1.05;
+
+/** The size of one file in that ConfigMap. Compressing costs as much as parsing, so cheaper bounds come first. */
+export class CompressedSize {
+  readonly #byLevel = new Map<number, number>();
+
+  constructor(private readonly bytes: Uint8Array) {}
+
+  get looseBound(): number {
+    return base64Length(this.bytes.length * SAFETY_FACTOR + GZIP_FRAME_BYTES);
+  }
+
+  tightBound(): number {
+    return this.#at(FASTEST_LEVEL) * SAFETY_FACTOR;
+  }
+
+  exact(): number {
+    return this.#at(DEFAULT_LEVEL);
+  }
+
+  #at(level: number): number {
+    const size = this.#byLevel.get(level) ?? base64Length(gzipSync(this.bytes, { level }).length);
+    this.#byLevel.set(level, size);
+    return size;
+  }
+}
+
+function base64Length(bytes: number): number {
+  return Math.ceil(bytes / 3) * 4;
+}
+
+/** The exact total if it is over `threshold`, else undefined. */
+export function totalIfOver(sizes: readonly CompressedSize[], threshold: number): number | undefined {
+  let bound = sizes.reduce((sum, size) => sum + size.looseBound, 0);
+  for (const size of sizes.toSorted((a, b) => b.looseBound - a.looseBound)) {
+    if (bound <= threshold) break;
+    bound += size.tightBound() - size.looseBound;
+  }
+  if (bound <= threshold) return undefined;
+  const total = sizes.reduce((sum, size) => sum + size.exact(), 0);
+  return total > threshold ? total : undefined;
+}

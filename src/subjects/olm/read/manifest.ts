@@ -1,0 +1,86 @@
+import { once } from "../../../core/collections.js";
+import type { ObjectRef, Place } from "../../../core/finding.js";
+import { isMap } from "../../../core/value.js";
+import { readDocuments } from "../../../input/documents.js";
+import type { Document } from "../../../input/documents.js";
+import { isUtf16 } from "../../../input/encoding.js";
+import { attempt, InputError } from "../../../input/input-error.js";
+import { decodeCrd } from "../../../k8s/crd.js";
+import type { Crd } from "../../../k8s/crd.js";
+import { refOf, splitApiVersion } from "../../../k8s/object.js";
+import { decode } from "../../../schema/shape.js";
+import type { DecodeResult } from "../../../schema/shape.js";
+import { CompressedSize } from "../compressed-size.js";
+import { csvShape } from "../csv-shape.js";
+import type { Csv } from "../csv-shape.js";
+
+interface Readable {
+  document: Document;
+  /** Its kind is "" when the first document is empty. */
+  ref: ObjectRef;
+  /** Where a further document has content, which OLM never sees. */
+  laterContent: (file: string) => Place | undefined;
+}
+
+export type ManifestContent =
+  | { type: "unreadable"; error: InputError }
+  | ({ type: "object" } & Readable)
+  | ({ type: "csv"; decoded: DecodeResult<Csv> } & Readable)
+  | ({ type: "crd"; decoded: DecodeResult<Crd> | undefined } & Readable);
+
+/** What the bytes of a manifest hold. It does not know its file, so that identical files can share it. */
+export interface ParsedManifest {
+  content: ManifestContent;
+  size: CompressedSize;
+}
+
+/** Reads the first document, and only that, as OLM does. Throws only when a limit of ours is passed. */
+export function parseManifest(bytes: Uint8Array): ParsedManifest {
+  const content = attempt(() => readContent(bytes));
+  if (content instanceof InputError && content.fault !== "syntax") throw content;
+  return {
+    content: content instanceof InputError ? { type: "unreadable", error: content } : content,
+    size: new CompressedSize(bytes),
+  };
+}
+
+/** OLM cuts a file into lines before it looks at the encoding, which breaks UTF-16. */
+export function olmDocuments(bytes: Uint8Array): Generator<Document> {
+  if (isUtf16(bytes)) throw new InputError("syntax", "it is saved as UTF-16, and OLM reads only UTF-8");
+  return readDocuments(bytes, { jsonAsYaml: true });
+}
+
+function readContent(bytes: Uint8Array): ManifestContent {
+  const documents = olmDocuments(bytes);
+  const first = documents.next();
+  if (first.done) throw new InputError("syntax", "it is empty");
+
+  const document = first.value;
+  const ref = refOf(document.value);
+  if (document.value !== null) requireKind(document, ref);
+
+  const later = once(() => attempt(() => firstWithContent(documents)));
+  const laterContent = (file: string): Place | undefined => {
+    const found = later();
+    return found instanceof InputError ? found.placeIn(file) : found && { file, locate: found.place(file, []).locate };
+  };
+  const readable = { document, ref, laterContent };
+  if (ref.kind === "ClusterServiceVersion")
+    return { type: "csv", decoded: decode(csvShape, document.value), ...readable };
+  if (ref.kind === "CustomResourceDefinition")
+    return { type: "crd", decoded: decodeCrd(ref.apiVersion, document.value), ...readable };
+  return { type: "object", ...readable };
+}
+
+export function firstWithContent(documents: Iterable<Document>): Document | undefined {
+  for (const document of documents) if (document.value !== null) return document;
+  return undefined;
+}
+
+function requireKind(document: Document, { apiVersion, kind }: ObjectRef): void {
+  const refuse = (problem: string, field: string): InputError =>
+    new InputError("syntax", problem, document.place("", [field], "key").locate?.());
+  if (!isMap(document.value)) throw refuse("it is not a Kubernetes object", "kind");
+  if (kind === "") throw refuse("it has no kind", "kind");
+  if (!splitApiVersion(apiVersion)) throw refuse("its apiVersion has more than one slash", "apiVersion");
+}

@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from "node:util";
+import { MissingFact } from "../../core/check.js";
+import type { Check, CheckInfo, GatheredFacts, Omission } from "../../core/check.js";
+import { toKubeVersion } from "../../version/kube-version.js";
+import { parseTolerant } from "../../version/semver.js";
+import type { Bundle } from "./bundle.js";
+import { multiarch } from "./checks/invocation.js";
+import { defaultK8sVersion, unknownKeys, valueFor } from "./optional-values.js";
+import type { BundleSettings } from "./settings.js";
+import { DEFAULT_CHECKS, VALIDATORS } from "./validators.js";
+import type { Validator } from "./validators.js";
+
+/** A check with its facts. It has several sets when validators share it but were given different values. */
+export interface Step {
+  check: Check<Bundle>;
+  factSets: GatheredFacts[];
+}
+
+export interface Steps {
+  run: Step[];
+  omitted: { check: CheckInfo; omission: Omission }[];
+}
+
+/** Works out, once for all bundles, which checks run with which facts. */
+export function planSteps(settings: BundleSettings): Steps {
+  const steps = new Map<Check<Bundle>, GatheredFacts[]>();
+  const add = (checks: readonly Check<Bundle>[], facts: GatheredFacts): void => {
+    for (const check of checks) {
+      const factSets = steps.get(check) ?? [];
+      const isNew = !factSets.some((known) =>
+        (check.needs ?? []).every((name) => isDeepStrictEqual(known[name], facts[name])),
+      );
+      steps.set(check, isNew ? [...factSets, facts] : factSets);
+    }
+  };
+
+  add(DEFAULT_CHECKS, {
+    k8sVersionOption: defaultK8sVersion(settings.values),
+    deploymentsRequired: settings.validators.includes("good-practices"),
+    unknownOptionalValues: unknownKeys(settings.values),
+  });
+  for (const validator of VALIDATORS) {
+    if (settings.validators.includes(validator.name)) add(validator.checks, factsFor(validator, settings));
+  }
+
+  const omitted = new Map<CheckInfo, Omission>([[multiarch, whyNoMultiarch(settings)]]);
+  for (const { name, checks } of VALIDATORS) {
+    // The old operatorhub has no rule of its own, only a notice about itself.
+    for (const check of name === "operatorhub" ? [] : checks) {
+      if (!steps.has(check) && !omitted.has(check)) omitted.set(check, notSelected(name));
+    }
+  }
+  return {
+    run: [...steps].map(([check, factSets]) => ({ check, factSets })),
+    omitted: [...omitted].map(([check, omission]) => ({ check, omission })),
+  };
+}
+
+function factsFor(validator: Validator, { values, categories, indexFile }: BundleSettings): GatheredFacts {
+  const k8sVersionOption = valueFor(validator, "k8s-version", values);
+  const target = parseTolerant(k8sVersionOption);
+  const kubeVersion = target ? toKubeVersion(target) : new MissingFact("off", "no target Kubernetes version was given");
+  return { k8sVersionOption, kubeVersion, categories, indexFile };
+}
+
+function notSelected(validator: string): Omission {
+  return { cause: "off", reason: `the validator ${validator} was not selected` };
+}
+
+function whyNoMultiarch({ validators, values }: BundleSettings): Omission {
+  const validator = VALIDATORS.find(({ name }) => name === "multiarch" && validators.includes(name));
+  if (!validator) return notSelected("multiarch");
+  if (valueFor(validator, "container-tools", values).toLowerCase() === "none")
+    return { cause: "off", reason: "container-tools is none" };
+  return { cause: "failed", reason: "multiarch was selected, but holdshort cannot inspect images" };
+}
