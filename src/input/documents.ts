@@ -23,7 +23,7 @@ export class Document {
   readonly #syntax: Syntax;
   #tree: TreeNode | undefined;
 
-  constructor(segment: Segment, syntax: Syntax, { value, repeatedKeys }: Parsed) {
+  constructor(syntax: Syntax, { segment, value, repeatedKeys }: Parsed) {
     this.value = value;
     this.repeatedKeys = repeatedKeys;
     this.#segment = segment;
@@ -65,14 +65,14 @@ function* readSegment(segment: Segment, { jsonAsYaml = false }: ReadOptions): Ge
     const value = tryParseJson(object.text);
     if (value === undefined) break;
 
-    if (jsonAsYaml) yield new Document(object, "yaml", parseYaml(object));
-    else if (isFaithful(value, extent)) yield new Document(object, "json", { value, repeatedKeys: [] });
-    else yield new Document(object, "json", buildValue(parseTree(object, "json"), object));
+    if (jsonAsYaml) yield new Document("yaml", parseYaml(object));
+    else if (isFaithful(value, extent)) yield new Document("json", { segment: object, value, repeatedKeys: [] });
+    else yield new Document("json", buildValue(parseTree(object, "json"), object));
     consumed = nextObject.lastIndex = extent.end;
   }
   if (consumed > 0 && text.slice(consumed).trim() === "") return;
   const rest = withinLimit(new Segment(source, segment.start + consumed, segment.end));
-  yield new Document(rest, "yaml", parseYaml(rest));
+  yield new Document("yaml", parseYaml(rest));
 }
 
 function withinLimit(segment: Segment): Segment {

@@ -2,14 +2,14 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { InputError } from "./input-error.js";
 import { Source } from "./source.js";
 
-export function isUtf16(bytes: Uint8Array): boolean {
-  return (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
+export function isUtf16LittleEndian(bytes: Uint8Array): boolean {
+  return bytes[0] === 0xff && bytes[1] === 0xfe;
 }
 
 /** UTF-8, or UTF-16 with a byte order mark, as kubectl takes them. The mark is dropped. */
 export function decodeText(bytes: Uint8Array): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (isUtf16(buffer)) return decodeUtf16(buffer);
+  if (isUtf16LittleEndian(buffer) || (buffer[0] === 0xfe && buffer[1] === 0xff)) return decodeUtf16(buffer);
   if (isAscii(buffer)) return buffer.toString("latin1");
 
   const hasMark = buffer[0] === 0xef && buffer[1] === 0xbb && buffer[2] === 0xbf;
@@ -22,5 +22,5 @@ export function decodeText(bytes: Uint8Array): string {
 function decodeUtf16(buffer: Buffer): string {
   if (buffer.length % 2 !== 0) throw new InputError("syntax", "the UTF-16 text ends in the middle of a character");
   const units = buffer.subarray(2);
-  return (buffer[0] === 0xff ? units : Buffer.from(units).swap16()).toString("utf16le");
+  return (isUtf16LittleEndian(buffer) ? units : Buffer.from(units).swap16()).toString("utf16le");
 }

@@ -16,7 +16,7 @@ export class Source {
     // Other fields on the same line are none of the finding's business.
     const lead = /^[\s-]*$/.test(before) ? before : "… ";
     const shown = this.text.slice(start, Math.min(end, start + LONGEST_EXCERPT)).split(/[\r\n]/, 1)[0];
-    return { line, column: start - lineStart + 1, excerpt: lead + shown };
+    return { line, column: start - lineStart + 1, excerpt: `${lead}${shown}`.trimEnd() };
   }
 
   /** Shows only the key of the faulty line: in text that does not parse, any value could be a secret. */
@@ -29,15 +29,21 @@ export class Source {
 
   #lineOf(offset: number): { line: number; lineStart: number } {
     const starts = (this.#lineStarts ??= findLineStarts(this.text));
-    let low = 0;
-    let high = starts.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, lineStart: starts[low] ?? 0 };
+    const line = countUpTo(starts, offset);
+    return { line, lineStart: starts[line - 1] ?? 0 };
   }
+}
+
+/** How many of the ascending numbers are at most `limit`. */
+function countUpTo(numbers: readonly number[], limit: number): number {
+  let low = 0;
+  let high = numbers.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((numbers[middle] ?? 0) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function findLineStarts(text: string): number[] {
@@ -49,22 +55,30 @@ function findLineStarts(text: string): number[] {
 
 /** The part of a file that holds one document. Offsets count from the start of the part. */
 export class Segment {
-  readonly text: string;
-
   constructor(
     readonly source: Source,
     readonly start: number,
     readonly end: number,
-  ) {
-    this.text = source.text.slice(start, end);
+    readonly text = source.text.slice(start, end),
+    private readonly toFileOffset = (offset: number): number => start + offset,
+  ) {}
+
+  /** With `addition` put in at each of the ascending `offsets`. Positions still refer to the file. */
+  inserting(addition: string, offsets: readonly number[]): Segment {
+    if (offsets.length === 0) return this;
+    const text = [0, ...offsets].map((from, index) => this.text.slice(from, offsets[index])).join(addition);
+    const moved = offsets.map((offset, index) => offset + index * addition.length);
+    return new Segment(this.source, this.start, this.end, text, (offset) =>
+      this.toFileOffset(offset - countUpTo(moved, offset - 1) * addition.length),
+    );
   }
 
   positionOf(start: number, end: number): Position {
-    return this.source.positionOf(this.start + start, this.start + end);
+    return this.source.positionOf(this.toFileOffset(start), this.toFileOffset(end));
   }
 
   positionOfFault(offset: number): Position {
-    return this.source.positionOfFault(this.start + Math.min(offset, this.text.length - 1));
+    return this.source.positionOfFault(this.toFileOffset(Math.min(offset, this.text.length - 1)));
   }
 
   syntaxError(message: string, offset: number): InputError {

@@ -3,7 +3,8 @@
 const LETTER = String.raw`[\w!#$%&'*+\-/=?^\`{|}~\x80-\uffff]`;
 const DOT_ATOM = String.raw`${LETTER}+(?:\.${LETTER}+)*`;
 const QUOTED_LETTER = String.raw`(?:[\t !#-[\]-~\x80-\uffff]|\\[\t -~\x80-\uffff])`;
-const DOMAIN = String.raw`(?:${DOT_ATOM}|\[[\da-fA-F:.]+\])`;
+const OCTET = String.raw`(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`;
+const DOMAIN = String.raw`(?:${DOT_ATOM}|\[${OCTET}(?:\.${OCTET}){3}\]|\[[\da-fA-F]{0,4}(?::[\da-fA-F]{0,4}){2,7}\])`;
 const ADDRESS = new RegExp(String.raw`^[ \t]*(?:${DOT_ATOM}|"${QUOTED_LETTER}+")@[ \t]*${DOMAIN}`);
 const NAME_WORD = new RegExp(String.raw`^[ \t]*(?:(?:${LETTER}|\.)+|"${QUOTED_LETTER}*")`);
 

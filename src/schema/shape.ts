@@ -23,6 +23,8 @@ export interface Shape<T> {
   decode(value: NonNullable<Value>, decoding: Decoding): Value;
   /** What a null in a list or map stands for. */
   zero: Value;
+  /** As a field, null is then no longer the same as absent. */
+  refusesNull?: boolean;
   /** Only carries the type. */
   decoded?: T;
 }
@@ -157,7 +159,8 @@ export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in k
     // Go sees the keys sorted, and of two spellings the later wins.
     for (const key of Object.keys(value).toSorted()) {
       const given = value[key] ?? null;
-      if (given !== null) setKey(result, (ignoresCase && names.get(key.toLowerCase())) || key, given);
+      const name = (ignoresCase && names.get(key.toLowerCase())) || key;
+      if (given !== null || shapes.get(name)?.refusesNull) setKey(result, name, given);
     }
     return result;
   }
@@ -169,6 +172,10 @@ export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in k
     for (const key in value) {
       const shape = shapes.get(key);
       const given = value[key] ?? null;
+      if (given === null && shape?.refusesNull) {
+        decoding.mismatches.push({ path: [key], problem: "has no value" });
+        continue;
+      }
       if (shape ? given === null : decoding.ignoresCase && names.has(key.toLowerCase())) {
         decoding.mismatches.length = known;
         return decodeStruct(withProperNames(value, decoding.ignoresCase), decoding);

@@ -36,7 +36,7 @@ function parseAlternative(text: string): Term[] | undefined {
     .trim()
     .replaceAll(/\s+/g, " ")
     .replaceAll(/(?<=^|[ ,])([^ ,]+) - /g, ">=$1 <=")
-    .replaceAll(/([=><~^]) /g, "$1")
+    .replaceAll(/([=><~^]) (?=[v\dxX*])/g, "$1")
     .split(/ ?, ?| /);
   const terms = words.map(parseTerm);
   return terms.every((term) => term !== undefined) ? terms : undefined;

@@ -2,6 +2,7 @@ import { FAILSAFE_SCHEMA, Type } from "js-yaml";
 import { isMap } from "../../core/value.js";
 import type { Value } from "../../core/value.js";
 import type { Segment } from "../source.js";
+import { fillEmptyItems } from "./dialect.js";
 import { runEngine } from "./engine.js";
 import type { ParserState } from "./engine.js";
 import { resolvePlain } from "./scalars.js";
@@ -17,7 +18,9 @@ import type { Parsed } from "./values.js";
 export function parseYaml(segment: Segment): Parsed {
   const { hasUnicodeBreaks } = inspectCharacters(segment);
   const value = hasUnicodeBreaks ? undefined : parseOrdinary(segment);
-  return value === undefined ? buildValue(parseTree(segment, "yaml"), segment) : { value, repeatedKeys: [] };
+  if (value !== undefined) return { segment, value, repeatedKeys: [] };
+  const filled = fillEmptyItems(segment);
+  return buildValue(parseTree(filled, "yaml"), filled);
 }
 
 const RESOLVED = "resolved";
@@ -44,18 +47,18 @@ const schema = FAILSAFE_SCHEMA.extend({
 export function parseOrdinary(segment: Segment): Value | undefined {
   const { text } = segment;
   const opened: number[] = [0];
-  const strictness = Strictness.ifNeeded(segment, opened);
+  const strictness = new Strictness(segment, opened);
   const listener = (event: string, state: ParserState): void => {
     if (event === "open") {
       opened[state.depth] = state.position;
       return;
     }
     if (isUnusual(text, opened[state.depth] ?? 0, state)) throw UNUSUAL;
-    strictness?.closed(state);
+    strictness.closed(state);
   };
   try {
     const documents = runEngine(text, { schema, listener, maxDepth: ORDINARY_DEPTH });
-    strictness?.finished();
+    strictness.finished();
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the schema builds nothing else
     return documents.length > 1 ? undefined : ((documents[0] ?? null) as Value);
   } catch {
@@ -68,7 +71,7 @@ function isUnusual(text: string, openedAt: number, { anchor, tag, kind, result, 
   if (typeof result === "string") return false;
   // JavaScript and Go spell a number differently when it is a key.
   if (typeof result === "number") return !Number.isFinite(result) || colonFollows(text, position);
-  if (kind === "sequence") return !colonPrecedes(text, openedAt) || colonFollows(text, position) || hasOddPair(result);
+  if (kind === "sequence") return !colonPrecedes(text, openedAt) || colonFollows(text, position) || hasOddItem(result);
   return hasOddKey(result);
 }
 
@@ -77,9 +80,9 @@ function hasOddKey(value: unknown): boolean {
   return isMap(value) && (Object.hasOwn(value, "null") || Object.hasOwn(value, "[object Object]"));
 }
 
-/** The pair in `[a: b]` is a map that the listener never sees. */
-function hasOddPair(list: unknown): boolean {
-  return Array.isArray(list) && list.some(hasOddKey);
+/** The listener sees neither an empty item nor the map in `[a: b]`. */
+function hasOddItem(list: unknown): boolean {
+  return Array.isArray(list) && list.some((item) => item === null || hasOddKey(item));
 }
 
 function colonFollows(text: string, offset: number): boolean {

@@ -21,31 +21,31 @@ export function inspectCharacters(segment: Segment): { hasUnicodeBreaks: boolean
   throw segment.syntaxError(`the control character ${name} is not allowed in YAML`, offset);
 }
 
+/** Past the end of any document, and still a small integer to V8. */
+const NO_TAB = 2 ** 30 - 1;
+
 const FOREIGN_ESCAPE = /\\(?:\/|u[dD][89a-fA-F]|U)/;
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|U([\da-fA-F]{8})|.)/g;
 
-/** Watches nodes close, for tabs used as indentation and for JSON's escapes in quoted strings. */
+/** Watches nodes close, for tabs used as indentation, JSON's escapes in quotes, and ? and : within brackets. */
 export class Strictness {
+  readonly #hasEscapes: boolean;
   #nextTab: number;
   /** The last scalar if it was plain: a blank line after it may hold a tab, once indented as its text would be. */
   #plain: { end: number; opened: number[] } | undefined;
 
   /** `opened` is kept up to date by the caller: by depth, the offset at which each open node began. */
-  static ifNeeded(segment: Segment, opened: readonly number[]): Strictness | undefined {
-    const hasEscapes = segment.text.includes("\\") && FOREIGN_ESCAPE.test(segment.text);
-    return hasEscapes || segment.text.includes("\t") ? new Strictness(segment, opened, hasEscapes) : undefined;
-  }
-
-  private constructor(
+  constructor(
     private readonly segment: Segment,
     private readonly opened: readonly number[],
-    private readonly hasEscapes: boolean,
   ) {
+    this.#hasEscapes = segment.text.includes("\\") && FOREIGN_ESCAPE.test(segment.text);
     this.#nextTab = this.#tabFrom(0);
   }
 
-  closed({ kind, position, depth }: ParserState): void {
+  closed({ kind, tag, result, position, depth }: ParserState): void {
     const { text } = this.segment;
+    if (tag === "?" && typeof result === "string") this.#plainClosed(result, position, depth);
     if (kind === "scalar") this.#scalarClosed(position, depth);
     else if (this.#nextTab < position && this.#inBrackets(depth)) {
       this.#refuseTabsBefore(contentStart(text, this.opened[depth] ?? 0), depth - 1);
@@ -57,10 +57,21 @@ export class Strictness {
     this.#refuseTabsBefore(this.segment.text.length, 0);
   }
 
+  /** To go-yaml, `[:8080]`, `[http://host?a=b]` and `{a:[b]}` are all malformed. */
+  #plainClosed(value: string, end: number, depth: number): void {
+    const { text } = this.segment;
+    const lacksBlank = text[end] === ":" && (text[end + 1] === "[" || text[end + 1] === "{");
+    if (lacksBlank) throw this.segment.syntaxError("a space must follow this colon", end);
+    if ((value.startsWith(":") || value.includes("?")) && this.#inBrackets(depth - 1)) {
+      const message = "within brackets, a value that starts with : or holds a ? must be quoted";
+      throw this.segment.syntaxError(message, contentStart(text, this.opened[depth] ?? 0));
+    }
+  }
+
   #scalarClosed(end: number, depth: number): void {
     const { text } = this.segment;
-    const mayHoldEscape = this.hasEscapes && text[end - 1] === '"';
-    const tabIsNear = this.#nextTab < end || (/\s/.test(text[end] ?? "") && this.#onlyBlanksBeforeTab(end));
+    const mayHoldEscape = this.#hasEscapes && text[end - 1] === '"';
+    const tabIsNear = this.#nextTab < end || this.#onlyBlanksBeforeTab(end);
     if (!mayHoldEscape && !tabIsNear) return;
 
     const start = contentStart(text, this.opened[depth] ?? 0);
@@ -77,9 +88,11 @@ export class Strictness {
   }
 
   #onlyBlanksBeforeTab(offset: number): boolean {
-    const blanks = /[ \r\n]*\t/y;
-    blanks.lastIndex = offset;
-    return this.#nextTab !== Infinity && blanks.test(this.segment.text);
+    const { text } = this.segment;
+    if (this.#nextTab === NO_TAB) return false;
+    let index = offset;
+    while (text[index] === " " || text[index] === "\n" || text[index] === "\r") index++;
+    return index === this.#nextTab;
   }
 
   #refuseTabsBefore(limit: number, depth: number): void {
@@ -120,7 +133,7 @@ export class Strictness {
 
   #tabFrom(offset: number): number {
     const tab = this.segment.text.indexOf("\t", offset);
-    return tab < 0 ? Infinity : tab;
+    return tab < 0 ? NO_TAB : tab;
   }
 
   #tabError(offset: number): Error {

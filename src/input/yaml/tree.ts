@@ -2,10 +2,11 @@ import { Schema, Type } from "js-yaml";
 import { pastLimit } from "../input-error.js";
 import { LIMITS } from "../limits.js";
 import type { Segment } from "../source.js";
+import { inEngineDialect, withoutMarkers } from "./dialect.js";
 import { contentStart, engineFault, runEngine, skipBlanks } from "./engine.js";
 import type { ParserState } from "./engine.js";
 import { Strictness } from "./strictness.js";
-import { explainSyntaxError } from "./syntax-errors.js";
+import { explainSyntaxError, MALFORMED_TAG } from "./syntax-errors.js";
 
 export type Syntax = "yaml" | "json";
 
@@ -44,7 +45,7 @@ const schema = new Schema(
 export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   const text = syntax === "json" ? segment.text : inEngineDialect(segment.text);
   const builder = new TreeBuilder(segment, text);
-  const strictness = syntax === "json" ? undefined : Strictness.ifNeeded(segment, builder.opened);
+  const strictness = syntax === "json" ? undefined : new Strictness(segment, builder.opened);
   const listener = (event: string, state: ParserState): void => {
     if (event === "open") return builder.open(state);
     strictness?.closed(state);
@@ -62,17 +63,6 @@ export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   if (second)
     throw segment.syntaxError("a second document starts without a separator at the left margin", second.start);
   return root ?? new TreeNode("empty", 0, 0);
-}
-
-/** A noncharacter that stands in for the backslash of `\'`, an escape that only go-yaml has. */
-const BACKSLASH = "\uFDD0";
-
-/** Rewrites, without moving any offset, what go-yaml reads and js-yaml does not. */
-function inEngineDialect(text: string): string {
-  // To go-yaml these end a line, and with it a comment: what follows is data.
-  const withBreaks = text.replaceAll(/[\x85\u2028\u2029]/g, "\n");
-  if (!text.includes("\\'")) return withBreaks;
-  return withBreaks.replaceAll(/\\[\\']/g, (escape) => (escape === "\\'" ? `${BACKSLASH}'` : escape));
 }
 
 class TreeBuilder {
@@ -96,7 +86,7 @@ class TreeBuilder {
 
   close(state: ParserState): void {
     const node = state.result instanceof TreeNode && state.kind !== null ? state.result : this.#nodeFor(state);
-    if (state.tag !== null) node.tag = state.tag;
+    if (state.tag !== null) node.tag = this.#checkedTag(state.tag, node);
     if (state.anchor !== null) this.#anchor(state.anchor, node, state.result);
     this.#children[state.depth - 1]?.push(node);
     // The engine now handles nodes, not values: it neither merges nor turns keys into strings.
@@ -115,9 +105,7 @@ class TreeBuilder {
       return children[0] ?? this.#alias(start, result);
     }
     const node = new TreeNode("scalar", start, end);
-    node.text = String(result);
-    if (this.text !== this.segment.text)
-      node.text = node.text.replaceAll(BACKSLASH, this.text[start] === '"' ? "" : "\\");
+    node.text = withoutMarkers(String(result), this.text[start] === '"');
     return node;
   }
 
@@ -139,6 +127,7 @@ class TreeBuilder {
       .map(({ key, value = new TreeNode("empty", key.end, key.end) }) => ({ key, value }));
     node.height = 1;
     for (const { key, value } of node.pairs) {
+      this.#refuseMapAfterKey(key, value);
       this.#contain(node, key);
       this.#contain(node, value);
     }
@@ -158,6 +147,17 @@ class TreeBuilder {
     node.height = 1;
     for (const item of node.items) this.#contain(node, item);
     return node;
+  }
+
+  /** After an anchor or a tag, the engine lets `a: &x b: c` pass. */
+  #refuseMapAfterKey(key: TreeNode, { start, pairs: [first] }: TreeNode): void {
+    if (!first || this.text[start] === "{" || /[\r\n]/.test(this.text.slice(key.end, first.key.start))) return;
+    throw this.segment.syntaxError('a value that holds ": " must be quoted', start);
+  }
+
+  #checkedTag(tag: string, { start }: TreeNode): string {
+    if (tag === "?" || /^[\w;/?:@&=+$,.!~*'()[\]%-]*(?<!^tag:yaml\.org,2002:)$/.test(tag)) return tag;
+    throw this.segment.syntaxError(MALFORMED_TAG, start);
   }
 
   #contain(parent: TreeNode, child: TreeNode): void {

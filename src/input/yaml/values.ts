@@ -16,6 +16,8 @@ export interface RepeatedKey {
 }
 
 export interface Parsed {
+  /** What was parsed, for finding lines in later. */
+  segment: Segment;
   value: Value;
   repeatedKeys: RepeatedKey[];
 }
@@ -57,7 +59,7 @@ export function buildValue(root: TreeNode, segment: Segment): Parsed {
     return map;
   }
 
-  return { value: build(root), repeatedKeys };
+  return { segment, value: build(root), repeatedKeys };
 }
 
 function refuseBadKeys(node: TreeNode, segment: Segment): void {

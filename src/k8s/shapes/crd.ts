@@ -1,4 +1,5 @@
 import { isMap } from "../../core/value.js";
+import type { Value } from "../../core/value.js";
 import {
   anything,
   base64,
@@ -25,52 +26,55 @@ export interface CrdSchema {
   readonly additionalProperties?: CrdSchema | boolean;
 }
 
-/** A keyword that takes one of two forms has a decoder of its own in Go, and only v1's minds the case of names. */
-function schemaShape(nested: { ignoresCase: boolean }): Shape<CrdSchema> {
-  const self = either<CrdSchema>(() => schema);
-  const schemas = list(self);
-  const schemaOr = (other: Shape<unknown>): Shape<unknown> =>
-    strictly(
-      either((value) => (isMap(value) ? schema : Array.isArray(value) ? other : anything)),
-      nested,
-    );
-  const schemaOrBoolean = strictly(
-    either<CrdSchema | boolean>((value) => (typeof value === "boolean" ? boolean : schema)),
-    nested,
-  );
+const self = either<CrdSchema>(() => schema);
+const schemas = list(self);
 
-  const schema: Shape<CrdSchema> = struct({
-    ...each(string, "type", "format", "title", "description", "pattern", "id", "$schema", "$ref"),
-    ...each(boolean, "nullable", "uniqueItems", "exclusiveMinimum", "exclusiveMaximum"),
-    ...each(float, "minimum", "maximum", "multipleOf"),
-    ...each(int64, "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"),
-    ...each(anything, "default", "example"),
-    ...each(map(self), "properties", "patternProperties", "definitions"),
-    ...each(schemas, "allOf", "anyOf", "oneOf"),
-    ...each(schemaOrBoolean, "additionalProperties", "additionalItems"),
-    not: self,
-    items: schemaOr(schemas),
-    dependencies: map(schemaOr(strings)),
-    required: strings,
-    enum: list(anything),
-    externalDocs: struct(each(string, "description", "url")),
-    ...each(
-      boolean,
-      "x-kubernetes-preserve-unknown-fields",
-      "x-kubernetes-embedded-resource",
-      "x-kubernetes-int-or-string",
-    ),
-    ...each(string, "x-kubernetes-list-type", "x-kubernetes-map-type"),
-    "x-kubernetes-list-map-keys": strings,
-    "x-kubernetes-validations": list(
-      struct({
-        ...each(string, "rule", "message", "messageExpression", "reason", "fieldPath"),
-        optionalOldSelf: boolean,
-      }),
-    ),
-  });
-  return schema;
+/** Go gives a keyword that takes one of two forms a stricter decoder of its own, for all that is below it. */
+function twoForms<T>(choose: (value: Value) => Shape<T>): Shape<T> {
+  return strictly(either(choose), { ignoresCase: false });
 }
+
+function schemaOrList(items: Shape<unknown>): Shape<unknown> {
+  return twoForms((value) => {
+    if (isMap(value)) return schema;
+    return Array.isArray(value) ? items : anything;
+  });
+}
+
+const schemaOrBoolean = twoForms<CrdSchema | boolean>((value) => (typeof value === "boolean" ? boolean : schema));
+
+const schema: Shape<CrdSchema> = struct({
+  ...each(string, "type", "format", "title", "description", "pattern", "id", "$schema", "$ref"),
+  ...each(boolean, "nullable", "uniqueItems", "exclusiveMinimum", "exclusiveMaximum"),
+  ...each(float, "minimum", "maximum", "multipleOf"),
+  ...each(int64, "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"),
+  ...each(anything, "default", "example"),
+  ...each(map(self), "properties", "patternProperties", "definitions"),
+  ...each(schemas, "allOf", "anyOf", "oneOf"),
+  ...each(schemaOrBoolean, "additionalProperties", "additionalItems"),
+  not: self,
+  items: schemaOrList(schemas),
+  dependencies: map(schemaOrList(strings)),
+  required: strings,
+  enum: list(anything),
+  externalDocs: struct(each(string, "description", "url")),
+  ...each(
+    boolean,
+    "x-kubernetes-preserve-unknown-fields",
+    "x-kubernetes-embedded-resource",
+    "x-kubernetes-int-or-string",
+  ),
+  ...each(string, "x-kubernetes-list-type", "x-kubernetes-map-type"),
+  "x-kubernetes-list-map-keys": strings,
+  "x-kubernetes-validations": list(
+    struct({
+      ...each(string, "rule", "message", "messageExpression", "reason", "fieldPath"),
+      optionalOldSelf: boolean,
+    }),
+  ),
+});
+
+const validation = struct({ openAPIV3Schema: schema });
 
 const names = struct({
   ...each(string, "kind", "listKind", "plural", "singular"),
@@ -90,11 +94,14 @@ const servingFields = {
   }),
 };
 
-const versionFields = {
-  ...servingFields,
-  ...each(string, "name", "deprecationWarning"),
-  ...each(boolean, "served", "storage", "deprecated"),
-};
+const versions = list(
+  struct({
+    ...servingFields,
+    ...each(string, "name", "deprecationWarning"),
+    ...each(boolean, "served", "storage", "deprecated"),
+    schema: validation,
+  }),
+);
 
 const clientConfig = struct({
   url: string,
@@ -119,20 +126,16 @@ const status = struct({
 
 const v1Spec = struct({
   ...specFields,
-  versions: list(
-    struct({ ...versionFields, schema: struct({ openAPIV3Schema: schemaShape({ ignoresCase: false }) }) }),
-  ),
+  versions,
   conversion: struct({ strategy: string, webhook: struct({ clientConfig, conversionReviewVersions: strings }) }),
 });
-
-const v1beta1Validation = struct({ openAPIV3Schema: schemaShape({ ignoresCase: true }) });
 
 const v1beta1Spec = struct({
   ...specFields,
   ...servingFields,
   version: string,
-  validation: v1beta1Validation,
-  versions: list(struct({ ...versionFields, schema: v1beta1Validation })),
+  validation,
+  versions,
   conversion: struct({ strategy: string, webhookClientConfig: clientConfig, conversionReviewVersions: strings }),
 });
 

@@ -62,8 +62,11 @@ const spec = struct({
   ...each(string, "displayName", "description", "maturity", "minKubeVersion", "replaces"),
   ...each(strings, "keywords", "skips"),
   ...each(stringMap, "labels", "annotations"),
-  version: formatted("a version such as 1.2.3", (text) => parseTolerant(text) !== undefined),
-  release: formatted("a release such as 1 or rc.2", (text) => parsePrerelease(text) !== undefined),
+  version: { ...formatted("a version such as 1.2.3", (text) => parseTolerant(text) !== undefined), refusesNull: true },
+  release: {
+    ...formatted("a release such as 1 or rc.2", (text) => parsePrerelease(text) !== undefined),
+    refusesNull: true,
+  },
   install,
   installModes: list(struct({ type: string, supported: boolean })),
   customresourcedefinitions: struct(each(list(struct(apiDescription)), "owned", "required")),

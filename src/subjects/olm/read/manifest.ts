@@ -3,7 +3,7 @@ import type { ObjectRef, Place } from "../../../core/finding.js";
 import { isMap } from "../../../core/value.js";
 import { readDocuments } from "../../../input/documents.js";
 import type { Document } from "../../../input/documents.js";
-import { isUtf16 } from "../../../input/encoding.js";
+import { isUtf16LittleEndian } from "../../../input/encoding.js";
 import { attempt, InputError } from "../../../input/input-error.js";
 import { decodeCrd } from "../../../k8s/crd.js";
 import type { Crd } from "../../../k8s/crd.js";
@@ -44,9 +44,9 @@ export function parseManifest(bytes: Uint8Array): ParsedManifest {
   };
 }
 
-/** OLM cuts a file into lines before it looks at the encoding, which breaks UTF-16. */
+/** OLM cuts a file into lines before it looks at the encoding, which breaks the UTF-16 that Windows writes. */
 export function olmDocuments(bytes: Uint8Array): Generator<Document> {
-  if (isUtf16(bytes)) throw new InputError("syntax", "it is saved as UTF-16, and OLM reads only UTF-8");
+  if (isUtf16LittleEndian(bytes)) throw new InputError("syntax", "it is saved as UTF-16, and OLM reads only UTF-8");
   return readDocuments(bytes, { jsonAsYaml: true });
 }
 

@@ -1,0 +1,50 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+
+/** @typedef {readonly [program: string, ...args: string[]]} Command */
+
+/**
+ * Wall time for all the commands, `atOnce` at a time. Exit 1 is a no-go, which is a result like any other.
+ * @param {readonly Command[]} commands
+ * @param {{ cwd: string, atOnce?: number }} options
+ * @returns {Promise<number>} seconds
+ */
+export async function time(commands, { cwd, atOnce = 1 }) {
+  const queue = commands.values();
+  const drain = async () => {
+    for (const [program, ...args] of queue) {
+      const [status] = await once(spawn(program, args, { cwd, stdio: "ignore" }), "close");
+      if (status !== 0 && status !== 1)
+        throw new Error(`${program} ${args.slice(0, 4).join(" ")} ended with status ${status}`);
+    }
+  };
+  const started = performance.now();
+  await Promise.all(Array.from({ length: atOnce }, drain));
+  return (performance.now() - started) / 1000;
+}
+
+const REPORT_MEMORY = `data:text/javascript,
+  import { writeSync } from "node:fs";
+  import { isMainThread } from "node:worker_threads";
+  if (isMainThread) process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));`;
+
+/**
+ * @param {readonly string[]} nodeArgs
+ * @param {string} cwd
+ * @returns {number} the peak resident memory of that Node process, all threads together, in MiB
+ */
+export function peakMemory(nodeArgs, cwd) {
+  const { output } = spawnSync(process.execPath, ["--import", REPORT_MEMORY, ...nodeArgs], {
+    cwd,
+    stdio: ["ignore", "ignore", "inherit", "pipe"],
+  });
+  return Math.round(Number(output[3]) / 1024);
+}
+
+/**
+ * @param {readonly number[]} samples
+ * @returns {number}
+ */
+export function median(samples) {
+  return samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)] ?? Number.NaN;
+}

@@ -1,0 +1,19 @@
+import { expect, test } from "vitest";
+import { ContentCache } from "./content-cache.js";
+
+function computedFor(budget, ...texts) {
+  const computed = [];
+  const cache = new ContentCache((bytes) => computed.push(String(bytes)) && String(bytes), budget);
+  expect(texts.map((text) => cache.get(Buffer.from(text)))).toEqual(texts);
+  return computed;
+}
+
+test("identical bytes are worked on once", () => expect(computedFor(100, "a", "b", "a", "b")).toEqual(["a", "b"]));
+
+test("bytes with the same CRC-32 are told apart", () => {
+  expect(computedFor(100, "plumless", "buckeroo")).toEqual(["plumless", "buckeroo"]);
+});
+
+test("the least recently used give way", () => {
+  expect(computedFor(2, "a", "b", "a", "c", "a", "b")).toEqual(["a", "b", "c", "b"]);
+});

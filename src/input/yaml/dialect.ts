@@ -1,0 +1,39 @@
+import type { Segment } from "../source.js";
+import { skipBlanks } from "./engine.js";
+
+// Rewrites text that js-yaml would read differently from go-yaml. The markers are Unicode noncharacters.
+
+const BACKSLASH = "\uFDD0";
+const EMPTY_ITEM = "\uFDD1";
+
+/**
+ * After a dash with nothing behind it, js-yaml takes a less indented dash for an item of the same list.
+ * A template that renders an empty argument would so hide the next container inside `args`.
+ */
+export function fillEmptyItems(segment: Segment): Segment {
+  const { text } = segment;
+  const offsets: number[] = [];
+  for (const { 0: dashes, index } of text.matchAll(/^[ -]*-(?=[ \t]*(?:\s#|[\r\n]))/gm)) {
+    const next = skipBlanks(text, index + dashes.length);
+    const nextColumn = next - text.lastIndexOf("\n", next) - 1;
+    const isItem = dashes.at(-2) !== "-";
+    if (isItem && text[next] === "-" && nextColumn < dashes.length - 1) offsets.push(index + dashes.length);
+  }
+  return segment.inserting(` ${EMPTY_ITEM}`, offsets);
+}
+
+/** Moves no offset. */
+export function inEngineDialect(text: string): string {
+  // To go-yaml these end a line, and with it a comment: what follows is data.
+  const withBreaks = text.replaceAll(/[\x85\u2028\u2029]/g, "\n");
+  // Only go-yaml has the escape \'.
+  if (!text.includes("\\'")) return withBreaks;
+  return withBreaks.replaceAll(/\\[\\']/g, (escape) => (escape === "\\'" ? `${BACKSLASH}'` : escape));
+}
+
+/** The text of a scalar as it would have been without the rewriting. */
+export function withoutMarkers(text: string, isDoubleQuoted: boolean): string {
+  if (text === EMPTY_ITEM) return "null";
+  if (!text.includes(BACKSLASH) && !text.includes(EMPTY_ITEM)) return text;
+  return text.replaceAll(BACKSLASH, isDoubleQuoted ? "" : "\\").replaceAll(` ${EMPTY_ITEM}`, "");
+}

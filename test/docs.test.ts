@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { groupBy } from "../src/core/collections.js";
+import { listChecks, listOptionalValidators } from "../src/index.js";
+import { holdshort, ROOT } from "./support/cli.js";
+
+const escaped = (text) => text.replaceAll(/(`[^`]*`)|[<>*|[\]]/g, (match, code) => code ?? `\\${match}`);
+
+function checksPage() {
+  const validators = listOptionalValidators();
+  const sections = [...groupBy(listChecks(), ({ id }) => id.split("/")[0])].map(([area, checks]) => {
+    const rows = checks.map(({ id, severity = "skip", summary, why, remedy }) => {
+      const selectedBy = validators.filter((validator) => validator.checks.includes(id)).map(({ name }) => name);
+      const label = selectedBy.length > 0 ? `${severity}; with ${selectedBy.join(", ")}` : severity;
+      return `| \`${id}\` | ${label} | ${escaped(`${summary} ${why}`)} | ${escaped(remedy)} |`;
+    });
+    return [`## ${area}`, "", "| Id | Severity | What and why | Fix |", "|---|---|---|---|", ...rows].join("\n");
+  });
+  return `# Checks
+
+Generated from the registry by \`npm run docs\`. \`holdshort explain ID\` prints the same.
+
+A "skip" is no finding: it names something that was not judged. "With" lists the [optional validators](bundles.md#optional-validators) that run a check; the other checks always run.
+
+${sections.join("\n\n")}
+`;
+}
+
+test("docs/checks.md is current (npm run docs rewrites it)", async () => {
+  await expect(checksPage()).toMatchFileSnapshot(`${ROOT}docs/checks.md`);
+});
+
+test("the README shows real output", () => {
+  const transcripts = [
+    ...readFileSync(`${ROOT}README.md`, "utf8").matchAll(/```console\n\$ holdshort (.*)\n([^]*?)```/g),
+  ];
+  expect(transcripts.length).toBeGreaterThan(0);
+  for (const [, command, output] of transcripts) expect(holdshort(command.split(" ")).stdout).toBe(output);
+});
