@@ -24,7 +24,7 @@ const SUITE = ["--select-optional", "suite=operatorframework"];
 function bundlesIn(cwd) {
   return readdirSync(join(cwd, "operators"))
     .flatMap((name) => readdirSync(join(cwd, "operators", name)).map((version) => `operators/${name}/${version}`))
-    .filter((folder) => existsSync(join(cwd, folder, "manifests")));
+    .filter((folder) => existsSync(join(cwd, folder, "metadata")));
 }
 
 /**

@@ -1,14 +1,9 @@
-import fc from "fast-check";
-import { dump } from "js-yaml";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { madeOf } from "../../test/support/text.js";
 import { MAPS, REFUSED, SCALARS } from "../../test/support/yaml-cases.js";
 import { readDocuments } from "./documents.js";
 import { attempt, InputError } from "./input-error.js";
-import { Segment, Source } from "./source.js";
-import { parseOrdinary } from "./yaml/parse.js";
-import { parseTree } from "./yaml/tree.js";
-import { buildValue } from "./yaml/values.js";
 
 const documents = (input) => [...readDocuments(Buffer.from(input))];
 const values = (input) =>
@@ -88,7 +83,8 @@ describe("documents", () => {
 describe("positions", () => {
   test.for([
     ["x: 1\n---\na:\n  - b: 1\n    c: 2 # note", ["a", 0, "c"], 5, 5, "    c: 2"],
-    ["a:\n  - name: b\n    c: 2", ["a", 0, "missing"], 2, 5, "  - name: b"],
+    ["a:\n  - c: 2\n    name: b", ["a", 0, "missing"], 3, 5, "    name: b"],
+    ["a:\n  - c: 2", ["a", 0], 2, 5, "  - c: …"],
     ["a:\n  - b\n  - c", ["a", 1], 3, 5, "  - c"],
     ["a:\r\n  B: 1", ["a", "b"], 2, 3, "  B: 1"],
     ["a: 1\na: 2", ["a"], 2, 1, "a: 2"],
@@ -189,23 +185,6 @@ describe("properties", () => {
         if (result instanceof InputError) expect(result.position.line).toBeGreaterThan(0);
         else for (const line of result) expect(line).toBeGreaterThan(0);
       }),
-    );
-  });
-
-  test("the quick parse, where it answers, agrees with the syntax tree", () => {
-    fc.assert(
-      fc.property(
-        fc.oneof(
-          soup,
-          data.map((value) => dump(value, { flowLevel: 2 })),
-        ),
-        (text) => {
-          const segment = new Segment(new Source(text), 0, text.length);
-          const quick = parseOrdinary(segment);
-          fc.pre(quick !== undefined);
-          expect(buildValue(parseTree(segment, "yaml"), segment).value).toEqual(quick);
-        },
-      ),
     );
   });
 

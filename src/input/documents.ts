@@ -1,3 +1,4 @@
+import { once } from "../core/collections.js";
 import type { Place } from "../core/finding.js";
 import type { Path, Value } from "../core/value.js";
 import { decodeText } from "./encoding.js";
@@ -9,10 +10,11 @@ import { splitDocuments } from "./split.js";
 import { locate } from "./yaml/locate.js";
 import type { Excerpt } from "./yaml/locate.js";
 import { parseYaml } from "./yaml/parse.js";
+import type { Parsed } from "./yaml/parse.js";
+import type { TreeNode } from "./yaml/tree-node.js";
 import { parseTree } from "./yaml/tree.js";
-import type { Syntax, TreeNode } from "./yaml/tree.js";
 import { buildValue } from "./yaml/values.js";
-import type { Parsed, RepeatedKey } from "./yaml/values.js";
+import type { RepeatedKey } from "./yaml/values.js";
 
 /** One YAML or JSON document. It does not know its file, so that identical files can share it. */
 export class Document {
@@ -20,21 +22,20 @@ export class Document {
   readonly value: Value;
   readonly repeatedKeys: readonly RepeatedKey[];
   readonly #segment: Segment;
-  readonly #syntax: Syntax;
-  #tree: TreeNode | undefined;
+  readonly #tree: () => TreeNode;
 
-  constructor(syntax: Syntax, { segment, value, repeatedKeys }: Parsed) {
+  constructor({ segment, value, repeatedKeys, buildTree }: Parsed) {
     this.value = value;
     this.repeatedKeys = repeatedKeys;
     this.#segment = segment;
-    this.#syntax = syntax;
+    this.#tree = once(buildTree);
   }
 
   place(file: string, path: Path, excerpt: Excerpt = "field"): Place {
     return {
       file,
       path,
-      locate: () => locate((this.#tree ??= parseTree(this.#segment, this.#syntax)), this.#segment, path, excerpt),
+      locate: () => locate(this.#tree(), this.#segment, path, excerpt),
     };
   }
 }
@@ -65,14 +66,24 @@ function* readSegment(segment: Segment, { jsonAsYaml = false }: ReadOptions): Ge
     const value = tryParseJson(object.text);
     if (value === undefined) break;
 
-    if (jsonAsYaml) yield new Document("yaml", parseYaml(object));
-    else if (isFaithful(value, extent)) yield new Document("json", { segment: object, value, repeatedKeys: [] });
-    else yield new Document("json", buildValue(parseTree(object, "json"), object));
+    yield new Document(
+      jsonAsYaml ? parseYaml(object) : parseJson(object, isFaithful(value, extent) ? value : undefined),
+    );
     consumed = nextObject.lastIndex = extent.end;
   }
   if (consumed > 0 && text.slice(consumed).trim() === "") return;
   const rest = withinLimit(new Segment(source, segment.start + consumed, segment.end));
-  yield new Document("yaml", parseYaml(rest));
+  yield new Document(parseYaml(rest));
+}
+
+/** `value` is what `JSON.parse` gave, if that lost nothing. JSON is also YAML, so the same tree serves it. */
+function parseJson(segment: Segment, value: Value | undefined): Parsed {
+  const buildTree = (): TreeNode => parseTree(segment, "json");
+  return {
+    ...(value === undefined ? buildValue(buildTree(), segment) : { value, repeatedKeys: [] }),
+    segment,
+    buildTree,
+  };
 }
 
 function withinLimit(segment: Segment): Segment {

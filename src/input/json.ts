@@ -1,3 +1,4 @@
+import { errorMessage } from "../core/errors.js";
 import { isMap } from "../core/value.js";
 import type { Value } from "../core/value.js";
 import { LIMITS } from "./limits.js";
@@ -5,7 +6,7 @@ import { LIMITS } from "./limits.js";
 export interface JsonExtent {
   end: number;
   keys: number;
-  /** False for very long numbers and very deep nesting, which need the YAML parser's care. */
+  /** False when a number is so long that `JSON.parse` may round it. */
   ordinary: boolean;
 }
 
@@ -51,6 +52,17 @@ export function tryParseJson(text: string): Value | undefined {
     return JSON.parse(text) as Value;
   } catch {
     return undefined;
+  }
+}
+
+/** The line at which a text stops being JSON, where the engine tells. */
+export function jsonFaultLine(text: string): number | undefined {
+  try {
+    JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    const offset = /JSON at position (\d+)/.exec(errorMessage(error))?.[1];
+    return offset === undefined ? undefined : text.slice(0, Number(offset)).split("\n").length;
   }
 }
 

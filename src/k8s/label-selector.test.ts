@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { madeOf } from "../../test/support/text.js";
 import { UsageError } from "../core/errors.js";

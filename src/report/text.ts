@@ -52,10 +52,7 @@ function subjectBlocks(
     failures,
     ({ reason, location }) => `${reason} ${location ? formatLocation(location) : ""}`,
   );
-  const [first = [], ...others] = [
-    ...byFile,
-    [...sameFailures.values()].flatMap((skips) => failureLines(skips, colors)),
-  ];
+  const [first, ...others] = [...byFile, [...sameFailures.values()].flatMap((skips) => failureLines(skips, colors))];
   return [[heading(subject, colors), ...first], ...others];
 }
 

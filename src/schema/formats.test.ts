@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { madeOf } from "../../test/support/text.js";
 import { isBase64 } from "./base64.js";

@@ -58,8 +58,11 @@ function parseNumber(digits: string): bigint | undefined {
 }
 
 export function formatVersion({ major, minor, patch, prerelease, build }: SemVer): string {
-  const suffix = (mark: string, parts: readonly unknown[]): string => (parts.length > 0 ? mark + parts.join(".") : "");
   return `${major}.${minor}.${patch}${suffix("-", prerelease)}${suffix("+", build)}`;
+}
+
+function suffix(mark: string, parts: readonly unknown[]): string {
+  return parts.length > 0 ? mark + parts.join(".") : "";
 }
 
 /** SemVer precedence: negative, zero or positive. Build metadata does not count. */

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /** Strings made of the pieces that mean something to a parser, which reach far more of it than random ones. */
 export const madeOf = (...pieces) =>

@@ -1,7 +1,7 @@
 import type { Position } from "../../core/finding.js";
 import type { Path } from "../../core/value.js";
 import type { Segment } from "../source.js";
-import type { Pair, TreeNode } from "./tree.js";
+import type { Pair, TreeNode } from "./tree-node.js";
 import { fieldsOf } from "./values.js";
 
 /** How much of the source line a finding may show: the key with its value, or the key alone. */
@@ -26,14 +26,15 @@ export function locate(root: TreeNode, segment: Segment, path: Path, excerpt: Ex
     node = next;
   }
 
-  // A list item, or the document itself, goes by its first field.
-  const first = key ? undefined : node.pairs[0];
-  if (first) return describe(first, segment, IDENTIFYING_KEYS.has(first.key.text));
   if (key) return describe({ key, value: node }, segment, showValue);
+  // A list item, or the document itself, goes by the field that names it, or else by its first.
+  const naming = NAMING_KEYS.map((name) => node.pairs.find((pair) => pair.key.text === name)).find(Boolean);
+  const field = naming ?? node.pairs[0];
+  if (field) return describe(field, segment, field === naming);
   return segment.positionOf(node.start, showValue && isShort(node) ? node.end : node.start);
 }
 
-const IDENTIFYING_KEYS = new Set(["apiVersion", "kind", "name", "type"]);
+const NAMING_KEYS = ["name", "apiVersion", "kind", "type"];
 
 /** Typed objects match field names without regard to case, so a path may differ from the source in that. */
 function findField(node: TreeNode, name: string, segment: Segment): Pair | undefined {

@@ -7,41 +7,16 @@ import { contentStart, engineFault, runEngine, skipBlanks } from "./engine.js";
 import type { ParserState } from "./engine.js";
 import { Strictness } from "./strictness.js";
 import { explainSyntaxError, MALFORMED_TAG } from "./syntax-errors.js";
+import { TreeNode } from "./tree-node.js";
 
-export type Syntax = "yaml" | "json";
-
-export interface Pair {
-  key: TreeNode;
-  value: TreeNode;
-}
-
-/** A node of the syntax tree: what was written and where. `values.ts` says what it means. */
-export class TreeNode {
-  /** `?` marks a plain scalar. */
-  tag: string | null = null;
-  text = "";
-  items: readonly TreeNode[] = NONE;
-  pairs: readonly Pair[] = NONE;
-  /** For an alias, the node that it stands for. */
-  target: TreeNode | undefined;
-  /** Both count aliases as expanded. */
-  size = 1;
-  height = 0;
-
-  constructor(
-    readonly kind: "empty" | "scalar" | "sequence" | "mapping" | "alias",
-    readonly start: number,
-    readonly end: number,
-  ) {}
-}
-
-const NONE: readonly never[] = [];
+type Syntax = "yaml" | "json";
 
 // Every tag passes and nothing is resolved.
 const schema = new Schema(
   (["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true })),
 );
 
+/** The general parser: js-yaml, watched through its listener. */
 export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   const text = syntax === "json" ? segment.text : inEngineDialect(segment.text);
   const builder = new TreeBuilder(segment, text);

@@ -7,7 +7,7 @@ import type { Segment } from "../source.js";
 import { resolveInteger, resolvePlain } from "./scalars.js";
 import type { Scalar } from "./scalars.js";
 import { TEMPLATE_PLACEHOLDER } from "./syntax-errors.js";
-import type { Pair, TreeNode } from "./tree.js";
+import type { Pair, TreeNode } from "./tree-node.js";
 
 export interface RepeatedKey {
   path: Path;
@@ -15,9 +15,7 @@ export interface RepeatedKey {
   position: Position;
 }
 
-export interface Parsed {
-  /** What was parsed, for finding lines in later. */
-  segment: Segment;
+export interface Values {
   value: Value;
   repeatedKeys: RepeatedKey[];
 }
@@ -25,7 +23,7 @@ export interface Parsed {
 const CORE_TAG = "tag:yaml.org,2002:";
 
 /** What Kubernetes makes of a syntax tree. An alias shares the value of its anchor. */
-export function buildValue(root: TreeNode, segment: Segment): Parsed {
+export function buildValue(root: TreeNode, segment: Segment): Values {
   const repeatedKeys: RepeatedKey[] = [];
   const built = new Map<TreeNode, Value>();
   const path: (string | number)[] = [];
@@ -59,7 +57,7 @@ export function buildValue(root: TreeNode, segment: Segment): Parsed {
     return map;
   }
 
-  return { segment, value: build(root), repeatedKeys };
+  return { value: build(root), repeatedKeys };
 }
 
 function refuseBadKeys(node: TreeNode, segment: Segment): void {

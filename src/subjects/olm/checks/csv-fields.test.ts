@@ -23,7 +23,7 @@ describeCheck("olm/csv-field-missing", {
 
 describeCheck("olm/related-image-invalid", {
   fires: [
-    [(b) => (b.spec.relatedImages = [{ name: "a" }]), "it is empty", "spec.relatedImages[0].image"],
+    [(b) => (b.spec.relatedImages = [{ name: "a" }]), "has no `image`", "spec.relatedImages[0].image"],
     [(b) => (b.spec.relatedImages = [{ image: "a@sha256:12" }]), '"a@sha256:12" is not', "spec.relatedImages[0].image"],
     [
       (b) => (b.spec.relatedImages = [{ image: "me:hunter2@example.com/a" }]),

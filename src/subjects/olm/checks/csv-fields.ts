@@ -60,10 +60,10 @@ export const relatedImageInvalid = defineCheck({
     } of located(csv.value.spec?.relatedImages, "spec", "relatedImages")) {
       const reference = parseImageReference(image);
       if (!("problem" in reference)) continue;
-      yield {
-        message: `${quote(image)} is not an image reference: ${reference.problem}`,
-        at: csv.at(...path, "image"),
-      };
+      const message = image
+        ? `${quote(image)} is not an image reference: ${reference.problem}`
+        : "an entry of relatedImages has no `image`";
+      yield { message, at: csv.at(...path, "image") };
     }
   },
 });

@@ -17,7 +17,7 @@ describeCheck("olm/examples-ambiguous", {
 
 describeCheck("olm/examples-invalid", {
   fires: [
-    [(b) => examples(b, "[{]"), "not valid JSON", EXAMPLES],
+    [(b) => examples(b, "[\n{]"), "not valid JSON, at line 2 of its value", EXAMPLES],
     [(b) => examples(b, BEACON), "not a JSON array", EXAMPLES],
     [(b) => examples(b, [BEACON, null]), "example 2 in alm-examples has no kind", EXAMPLES],
   ],
@@ -40,6 +40,11 @@ describeCheck("olm/owned-crd-name-invalid", {
 
 describeCheck("olm/example-api-not-provided", {
   fires: [
+    [
+      (b) => examples(b, [BEACON, { ...BEACON, apiVersion: "v2" }]),
+      "but the CSV owns Beacon (lights.example.com/v1)",
+      `${EXAMPLES}[1]`,
+    ],
     [
       (b) => examples(b, [BEACON, { apiVersion: "v1", kind: "Pod" }, { apiVersion: "v1", kind: "Pod" }]),
       "example 2 is of Pod (v1)",

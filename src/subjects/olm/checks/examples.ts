@@ -2,7 +2,7 @@ import { defineCheck } from "../../../core/check.js";
 import type { Path } from "../../../core/value.js";
 import { stringAt } from "../../../core/value.js";
 import { quote } from "../../../core/words.js";
-import { tryParseJson } from "../../../input/json.js";
+import { jsonFaultLine, tryParseJson } from "../../../input/json.js";
 import { splitApiVersion } from "../../../k8s/object.js";
 import type { Bundle } from "../bundle.js";
 import { apiName, crdDescriptions, csvAnnotation, groupOf, located } from "../csv.js";
@@ -24,8 +24,12 @@ function parseExamples(csv: CsvObject): Examples | undefined {
   const key = KEYS.find((name) => csvAnnotation(csv, name) !== undefined);
   if (!key) return undefined;
   const path = ["metadata", "annotations", key];
-  const value = tryParseJson(csvAnnotation(csv, key) || "null");
-  if (value === undefined) return { path, problem: `${key} is not valid JSON` };
+  const text = csvAnnotation(csv, key) || "null";
+  const value = tryParseJson(text);
+  if (value === undefined) {
+    const line = jsonFaultLine(text);
+    return { path, problem: `${key} is not valid JSON${line ? `, at line ${line} of its value` : ""}` };
+  }
   if (value !== null && !Array.isArray(value)) return { path, problem: `${key} is not a JSON array` };
 
   const apis: string[] = [];
@@ -118,12 +122,14 @@ export const exampleApiNotProvided = defineCheck({
   *run({ csv }: Bundle) {
     const examples = examplesOf(csv);
     if (!examples?.apis) return;
-    const settled = new Set(providedApis(csv).keys());
+    const provided = [...providedApis(csv).keys()];
+    const settled = new Set(provided);
     for (const [index, api] of examples.apis.entries()) {
       if (settled.has(api)) continue;
       settled.add(api);
+      const sameKind = provided.find((other) => other.split(" ", 1)[0] === api.split(" ", 1)[0]);
       yield {
-        message: `example ${index + 1} is of ${api}, which the CSV does not own`,
+        message: `example ${index + 1} is of ${api}, ${sameKind ? `but the CSV owns ${sameKind}` : "which the CSV does not own"}`,
         at: csv.atKey(...examples.path, index),
       };
     }

@@ -9,12 +9,14 @@ import { podSpecs } from "../csv.js";
 import { emptyFirstDocument } from "./loading.js";
 
 /** What a bundle may hold besides its CSV and CRDs. OLM does not look at the group. */
-const OTHER_KINDS = new Set([
-  ...["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "ServiceAccount"],
-  ...["Service", "Secret", "ConfigMap", "NetworkPolicy", "PodDisruptionBudget", "PriorityClass"],
-  ...["PrometheusRule", "ServiceMonitor", "PodMonitor", "VerticalPodAutoscaler"],
-  ...["ConsoleYAMLSample", "ConsoleQuickStart", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin"],
-]);
+const OTHER_KINDS = new Set(
+  [
+    ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "ServiceAccount"],
+    ["Service", "Secret", "ConfigMap", "NetworkPolicy", "PodDisruptionBudget", "PriorityClass"],
+    ["PrometheusRule", "ServiceMonitor", "PodMonitor", "VerticalPodAutoscaler"],
+    ["ConsoleYAMLSample", "ConsoleQuickStart", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin"],
+  ].flat(),
+);
 
 function otherObjects({ objects }: Bundle): KubeObject[] {
   return objects.filter(({ ref }) => OTHER_KINDS.has(ref.kind));

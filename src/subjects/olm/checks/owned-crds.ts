@@ -23,6 +23,10 @@ function declaredApis({ crds }: Bundle): DeclaredApi[] {
   });
 }
 
+function kindOf({ crd }: DeclaredApi): string {
+  return `${crd.value.names.kind}.${crd.value.group}`;
+}
+
 /** OLM compares group, version and kind, and not the plural. */
 function ownedApi({ name, version, kind }: { name?: string; version?: string; kind?: string }): string {
   return apiName({ group: groupOf(name), version, kind });
@@ -69,7 +73,6 @@ export const crdNotOwned = defineCheck({
   remedy: "List it under spec.customresourcedefinitions.owned, or take it out of the bundle.",
   *run(bundle: Bundle) {
     const owned = new Set(crdDescriptions(bundle.csv, "owned").map(({ value }) => ownedApi(value)));
-    const kindOf = ({ crd }: DeclaredApi): string => `${crd.value.names.kind}.${crd.value.group}`;
     const declared = declaredApis(bundle);
     const settled = new Set(declared.filter(({ api }) => owned.has(api)).map(kindOf));
     for (const api of declared) {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeCheck } from "../../../../test/support/bundle.js";
 import { CompressedSize, totalIfOver } from "../compressed-size.js";

@@ -1,0 +1,270 @@
+import type { Value, ValueMap } from "../../../core/value.js";
+import { resolvePlain } from "../scalars.js";
+import { TreeNode } from "../tree-node.js";
+import type { Pair } from "../tree-node.js";
+import { COLON, Cursor, DASH, DOUBLE_QUOTE, HASH, NEWLINE, NOT_ORDINARY, SINGLE_QUOTE, SPACE, TAB } from "./cursor.js";
+import { readBlock, readPlain, readQuoted } from "./strings.js";
+
+// A shortcut, not a second reader. It takes the plain maps, lists and strings that generators and nearly all people
+// write, several times as fast as js-yaml. It never reports an error: on an anchor, a tag, a repeated or odd key, or
+// anything malformed, it gives up, and js-yaml reads the document. Property tests hold the two to the same result.
+
+/** Undefined when the document is not ordinary. */
+export function quickValue(text: string): Value | undefined {
+  const unixText = text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
+  return unixText.includes("\r") ? undefined : new QuickParser(unixText, false).document();
+}
+
+export function quickTree(text: string): TreeNode | undefined {
+  if (text.includes("\r")) return undefined;
+  const parser = new QuickParser(text, true);
+  return parser.document() === undefined ? undefined : parser.node;
+}
+
+const DEEPEST = 200;
+/** go-yaml gives up on a key after 1,024 characters. */
+const LONGEST_KEY = 250;
+const INDICATORS = new Uint8Array(128);
+for (const character of "\t!#%&*,:>?@[]`{|}") INDICATORS[character.charCodeAt(0)] = 1;
+
+const FLOW_WORD = /(?!-[\s,\]}]|\.\.\.)[\w./$-][\w./$+=@-]*(?:(?::| +)[\w./$+=@-]+)*/y;
+
+class QuickParser {
+  /** With `withTree`, the node of the value that was read last. */
+  node = new TreeNode("empty", 0, 0);
+  private readonly cursor: Cursor;
+  private readonly text: string;
+  private depth = 0;
+
+  constructor(
+    text: string,
+    private readonly withTree: boolean,
+  ) {
+    this.text = text.endsWith("\n") ? text : `${text}\n`;
+    this.cursor = new Cursor(this.text);
+  }
+
+  document(): Value | undefined {
+    const { cursor, text } = this;
+    try {
+      if (text.startsWith("---")) cursor.offset = 3;
+      cursor.toContent(cursor.offset > 0 ? cursor.restOfLine() : 0);
+      const value = cursor.indent < 0 ? null : this.blockNode(-1);
+      return cursor.indent < 0 ? value : undefined;
+    } catch (error) {
+      if (error === NOT_ORDINARY) return undefined;
+      throw error;
+    }
+  }
+
+  /** At the start of a line, or after the dash of a list item. */
+  private blockNode(parentIndent: number): Value {
+    if (this.atDash()) return this.sequence();
+    const { offset, indent } = this.cursor;
+    const key = this.key();
+    if (key !== undefined) return this.mapping(key, offset, indent);
+    this.cursor.offset = offset;
+    return this.inlineNode(parentIndent);
+  }
+
+  private atDash(): boolean {
+    const { cursor } = this;
+    return this.text.charCodeAt(cursor.offset) === DASH && cursor.isBlankAt(cursor.offset + 1);
+  }
+
+  private sequence(): Value[] {
+    const { cursor } = this;
+    const { offset: start, indent } = cursor;
+    const list: Value[] = [];
+    const items: TreeNode[] | undefined = this.enter();
+    do {
+      const dash = cursor.offset++;
+      const code = cursor.skipSpaces();
+      if (code === NEWLINE || code === HASH) cursor.toContent(cursor.restOfLine());
+      else cursor.indent += cursor.offset - dash;
+      list.push(cursor.indent > indent ? this.blockNode(indent) : this.mark(null, "empty", start));
+      items?.push(this.node);
+    } while (cursor.indent === indent && this.atDash());
+    if (cursor.indent > indent) throw NOT_ORDINARY;
+    return this.leave(list, start, items, undefined);
+  }
+
+  private mapping(firstKey: string, start: number, indent: number): ValueMap {
+    const { cursor } = this;
+    const map: ValueMap = {};
+    const pairs: Pair[] | undefined = this.enter();
+    for (let key: string | undefined = firstKey; ; key = this.key()) {
+      // What every object inherits, such as __proto__, also counts as taken.
+      if (key === undefined || map[key] !== undefined) throw NOT_ORDINARY;
+      const keyNode = this.node;
+      map[key] = this.valueAfterKey(indent);
+      pairs?.push({ key: keyNode, value: this.node });
+      if (cursor.indent < indent) return this.leave(map, start, undefined, pairs);
+      if (cursor.indent > indent) throw NOT_ORDINARY;
+    }
+  }
+
+  private valueAfterKey(indent: number): Value {
+    const { cursor } = this;
+    const code = cursor.skipSpaces();
+    if (code !== NEWLINE && code !== HASH) return this.inlineNode(indent);
+    const { offset } = cursor;
+    cursor.toContent(cursor.restOfLine());
+    if (cursor.indent > indent) return this.blockNode(indent);
+    return cursor.indent === indent && this.atDash() ? this.sequence() : this.mark(null, "empty", offset);
+  }
+
+  /** Moves past `key:` and returns the key, if that is what stands here. */
+  private key(): string | undefined {
+    const { cursor, text } = this;
+    const start = cursor.offset;
+    let code = text.charCodeAt(start);
+    if (code === DOUBLE_QUOTE || code === SINGLE_QUOTE) {
+      const key = readQuoted(cursor);
+      const isKey = text.charCodeAt(cursor.offset) === COLON && cursor.isBlankAt(cursor.offset + 1);
+      return isKey ? this.quotedKey(key, start) : undefined;
+    }
+    if (this.atIndicator(code)) return undefined;
+
+    for (let offset = start; code !== NEWLINE; code = text.charCodeAt(++offset)) {
+      if (code > COLON) continue;
+      if (code === COLON && cursor.isBlankAt(offset + 1)) return this.plainKey(start, offset);
+      if (code === TAB || (code === HASH && text.charCodeAt(offset - 1) === SPACE)) return undefined;
+    }
+    return undefined;
+  }
+
+  private atIndicator(code: number): boolean {
+    return (code < INDICATORS.length && INDICATORS[code] === 1) || (code === DASH && this.atDash());
+  }
+
+  private quotedKey(key: string, start: number): string {
+    const { cursor, text } = this;
+    if (cursor.offset - start > LONGEST_KEY || text.lastIndexOf("\n", cursor.offset) > start) throw NOT_ORDINARY;
+    return this.markKey(key, start, cursor.offset);
+  }
+
+  private plainKey(start: number, colon: number): string {
+    const key = this.text.slice(start, colon);
+    if (key.length > LONGEST_KEY || key === "<<" || this.text.charCodeAt(colon - 1) === SPACE) throw NOT_ORDINARY;
+    const resolved = resolvePlain(key);
+    if (typeof resolved === "string") return this.markKey(key, start, colon);
+    if (typeof resolved !== "boolean" && !/^[1-9]\d{0,14}$/.test(key)) throw NOT_ORDINARY;
+    return this.markKey(String(resolved), start, colon);
+  }
+
+  private markKey(key: string, start: number, colon: number): string {
+    this.cursor.offset = colon + 1;
+    if (this.withTree) {
+      this.node = new TreeNode("scalar", start, colon);
+      this.node.text = key;
+    }
+    return key;
+  }
+
+  /** A scalar, or a collection in brackets. */
+  private inlineNode(parentIndent: number): Value {
+    const { cursor, text } = this;
+    const start = cursor.offset;
+    const code = text.charCodeAt(start);
+    if (code !== DOUBLE_QUOTE && code !== SINGLE_QUOTE && !this.atIndicator(code)) {
+      return this.mark(this.finite(readPlain(cursor, parentIndent)), "scalar", start);
+    }
+    if (text[start] === "|" || text[start] === ">") return this.mark(readBlock(cursor, parentIndent), "scalar", start);
+    const value = this.flowNode();
+    cursor.toContent(cursor.restOfLine());
+    return value;
+  }
+
+  private finite(text: string): Value {
+    const value = resolvePlain(text);
+    if (typeof value === "number" && !Number.isFinite(value)) throw NOT_ORDINARY;
+    return value;
+  }
+
+  private flowNode(): Value {
+    const { cursor, text } = this;
+    const start = cursor.offset;
+    const character = text[start];
+    if (character === '"' || character === "'") return this.mark(readQuoted(cursor), "scalar", start);
+    if (character === "[") return this.flowSequence();
+    if (character === "{") return this.flowMapping();
+    return this.mark(this.finite(text.slice(start, this.flowWordEnd())), "scalar", start);
+  }
+
+  private flowWordEnd(): number {
+    const { cursor } = this;
+    FLOW_WORD.lastIndex = cursor.offset;
+    if (!FLOW_WORD.test(this.text)) throw NOT_ORDINARY;
+    cursor.end = cursor.offset = FLOW_WORD.lastIndex;
+    return cursor.end;
+  }
+
+  private flowSequence(): Value[] {
+    const start = this.cursor.offset;
+    const list: Value[] = [];
+    const items: TreeNode[] | undefined = this.enter();
+    for (let separator = "["; this.toFlowEntry(separator, "]"); separator = ",") {
+      list.push(this.flowNode());
+      items?.push(this.node);
+    }
+    return this.leave(list, start, items, undefined);
+  }
+
+  private flowMapping(): ValueMap {
+    const { cursor, text } = this;
+    const start = cursor.offset;
+    const map: ValueMap = {};
+    const pairs: Pair[] | undefined = this.enter();
+    for (let separator = "{"; this.toFlowEntry(separator, "}"); separator = ",") {
+      const keyStart = cursor.offset;
+      const isQuoted = text[keyStart] === '"' || text[keyStart] === "'";
+      const key = isQuoted ? this.quotedKey(readQuoted(cursor), keyStart) : this.plainKey(keyStart, this.flowWordEnd());
+      const hasColon = text[cursor.offset - 1] === ":" && (isQuoted || cursor.isBlankAt(cursor.offset));
+      if (!hasColon || map[key] !== undefined) throw NOT_ORDINARY;
+      const keyNode = this.node;
+      this.skipFlowBlanks();
+      map[key] = this.flowNode();
+      pairs?.push({ key: keyNode, value: this.node });
+    }
+    return this.leave(map, start, undefined, pairs);
+  }
+
+  /** Moves past the separator to the next entry, or else past the closing bracket. */
+  private toFlowEntry(separator: string, closing: string): boolean {
+    const { cursor } = this;
+    const hasSeparator = this.skipFlowBlanks() === separator;
+    if (hasSeparator) cursor.offset++;
+    if (this.skipFlowBlanks() !== closing) {
+      if (!hasSeparator) throw NOT_ORDINARY;
+      return true;
+    }
+    cursor.offset++;
+    return false;
+  }
+
+  private skipFlowBlanks(): string | undefined {
+    const { cursor } = this;
+    while (cursor.isBlankAt(cursor.offset)) cursor.offset++;
+    return this.text[cursor.offset];
+  }
+
+  /** Opens a collection. With `withTree`, returns the list for its child nodes. */
+  private enter(): never[] | undefined {
+    if (++this.depth > DEEPEST) throw NOT_ORDINARY;
+    return this.withTree ? [] : undefined;
+  }
+
+  private leave<T extends Value>(value: T, start: number, items: TreeNode[] | undefined, pairs: Pair[] | undefined): T {
+    this.depth--;
+    this.mark(value, items ? "sequence" : "mapping", start);
+    if (items) this.node.items = items;
+    if (pairs) this.node.pairs = pairs;
+    return value;
+  }
+
+  private mark(value: Value, kind: TreeNode["kind"], start: number): Value {
+    if (this.withTree) this.node = new TreeNode(kind, start, kind === "empty" ? start : this.cursor.end);
+    return value;
+  }
+}
