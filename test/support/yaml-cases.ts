@@ -63,5 +63,7 @@ export const REFUSED: [string, number, string][] = [
   ["a: [https://example.com/?b]", 1, "must be quoted"],
   ["a: {b:[c]}", 1, "a space must follow"],
   ["a: 1\n--- b: 2", 2, "only a comment"],
+  ["a: 1\nb:\u00A02\nc: 3", 2, "no-break space"],
+  ["a: 1\n```", 2, "code fence"],
   ["a: 1\n<<<<<<< ours\nb: 2", 2, "merge conflict"],
 ];

@@ -18,6 +18,14 @@ const REWORDINGS: readonly (readonly [RegExp, string])[] = [
   [/^directives end mark/, "Kubernetes does not take a % directive"],
 ];
 
+/** What pasting and merging leave behind. It is hard to see, and the engine stops some lines later. */
+const LEFTOVERS: readonly (readonly [RegExp, string])[] = [
+  [/^<{7} /m, "a merge conflict is unresolved"],
+  [/^```/m, "a Markdown code fence was copied with the text"],
+  [/^\uFEFF/m, "a byte order mark stands inside a document"],
+  [/^[ -]*(?:[\w./-]+:)?\u00A0/m, "a no-break space (U+00A0) stands where YAML needs an ordinary space"],
+];
+
 /** Says why the engine stopped, in words that help and that show none of the text. */
 export function explainSyntaxError(segment: Segment, reason: string, offset: number): InputError {
   if (reason.startsWith("nesting exceeded")) return pastLimit("nesting", segment.positionOfFault(offset));
@@ -27,10 +35,9 @@ export function explainSyntaxError(segment: Segment, reason: string, offset: num
   const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1, lineEnd < 0 ? undefined : lineEnd);
   if (/^[\s-]*(?:[\w./-]+: +)?\{\{/.test(line)) return segment.syntaxError(TEMPLATE_PLACEHOLDER, offset);
 
-  const conflict = text.search(/^<{7} /m);
-  if (conflict >= 0) return segment.syntaxError("a merge conflict is unresolved", conflict);
-
-  const mark = text.lastIndexOf("\n\uFEFF", offset);
-  if (mark >= 0) return segment.syntaxError("a byte order mark stands inside a document", mark + 1);
+  for (const [pattern, message] of LEFTOVERS) {
+    const found = text.search(pattern);
+    if (found >= 0) return segment.syntaxError(message, found);
+  }
   return segment.syntaxError(REWORDINGS.find(([pattern]) => pattern.test(reason))?.[1] ?? reason, offset);
 }
