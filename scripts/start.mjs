@@ -7,7 +7,18 @@ import { ROOT } from "./freshness.mjs";
 
 await import("./ready.mjs");
 
-const COMMANDS = new Set(["check", "bundle", "explain", "help", "--help", "-h", "--version", "-V"]);
+const COMMANDS = new Set([
+  "check",
+  "bundle",
+  "static-tests",
+  "graph",
+  "explain",
+  "help",
+  "--help",
+  "-h",
+  "--version",
+  "-V",
+]);
 const args = process.argv.slice(2);
 const [first = "--"] = args;
 const callerFolder = process.env.INIT_CWD ?? ROOT;

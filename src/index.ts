@@ -3,6 +3,7 @@ import { EXIT_CODES } from "./core/verdict.js";
 
 // The public surface. What is exported here keeps working in every later release.
 
+export { skipsInComments } from "./compat/skip-comments.js";
 export type { CheckInfo } from "./core/check.js";
 export { UsageError } from "./core/errors.js";
 export type { Finding, Location, ObjectRef, Severity, Skip, SkipCause } from "./core/finding.js";
@@ -10,9 +11,17 @@ export type { Report, Subject, SubjectKind } from "./core/report.js";
 export type { Verdict } from "./core/verdict.js";
 export { formatReport } from "./report/formats.js";
 export type { Format, FormatOptions } from "./report/formats.js";
+export { formatGraph } from "./report/graph/formats.js";
+export type { GraphFormat } from "./report/graph/formats.js";
+export { formatStaticTests } from "./report/static-tests.js";
+export type { StaticTestsFormat } from "./report/static-tests.js";
 export { check } from "./run/check.js";
 export type { CheckOptions } from "./run/check.js";
+export { updateGraph } from "./run/graph.js";
+export type { GraphBundle, GraphOptions, UpdateGraph, Upgrade } from "./run/graph.js";
 export { explain, listChecks } from "./run/registry.js";
+export { staticTests } from "./run/static-tests.js";
+export type { StaticTestResult, StaticTestsOptions, StaticTestsReport } from "./run/static-tests.js";
 export { listOptionalValidators, validateBundles } from "./run/validate-bundles.js";
 export type { OptionalValidator, ValidateBundlesOptions } from "./run/validate-bundles.js";
 

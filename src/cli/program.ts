@@ -4,6 +4,8 @@ import { EXIT_CODES } from "../core/verdict.js";
 import { addBundleCommand } from "./bundle.js";
 import { addCheckCommand } from "./check.js";
 import { addExplainCommand } from "./explain.js";
+import { addGraphCommand } from "./graph.js";
+import { addStaticTestsCommand } from "./static-tests.js";
 
 /** How a command hands back its exit code. */
 export type Finish = (exitCode: number) => void;
@@ -21,7 +23,14 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "holdshort:")) })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  for (const addCommand of [addCheckCommand, addBundleCommand, addExplainCommand]) addCommand(program, finish);
+  for (const addCommand of [
+    addCheckCommand,
+    addBundleCommand,
+    addStaticTestsCommand,
+    addGraphCommand,
+    addExplainCommand,
+  ])
+    addCommand(program, finish);
 
   try {
     await program.parseAsync(fromGoStyle(args), { from: "user" });

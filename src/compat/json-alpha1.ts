@@ -27,12 +27,14 @@ function toAlpha1Outputs({ findings, skipped }: Report): Output[] {
   ];
 }
 
-function fromFinding({ severity, subject, message, object, location }: Finding): Output {
+function fromFinding(finding: Finding): Output {
+  return { type: finding.severity === "error" ? "error" : "warning", message: alpha1Message(finding) };
+}
+
+export function alpha1Message({ severity, subject, message, object, location }: Finding): string {
   const field = location?.path?.length ? `Field ${formatPath(location.path)}, ` : "";
   const text = `${field}Value ${object?.name || subject}: ${message}${where({ location })}`;
-  return severity === "error"
-    ? { type: "error", message: `Error: ${text}` }
-    : { type: "warning", message: `Warning: ${text}` };
+  return `${severity === "error" ? "Error" : "Warning"}: ${text}`;
 }
 
 function fromFailure({ subject, reason, location }: Skip): Output {

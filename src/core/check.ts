@@ -25,6 +25,16 @@ export class MissingFact {
   ) {}
 }
 
+/** Thrown inside a check when broken input stops it. The runner records a failed skip with this reason. */
+export class CannotJudge extends Error {
+  constructor(
+    reason: string,
+    readonly at?: Place,
+  ) {
+    super(reason);
+  }
+}
+
 export type GatheredFacts = { [Name in keyof Facts]?: Facts[Name] | MissingFact };
 
 export interface Problem {

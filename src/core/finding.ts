@@ -41,6 +41,8 @@ export interface Skip {
   subject: string;
   cause: SkipCause;
   reason: string;
+  /** Of the finding that was waived. */
+  message?: string;
   remedy?: string;
   location?: Location;
 }

@@ -4,7 +4,7 @@ import { decide, overall } from "./verdict.js";
 import type { Verdict } from "./verdict.js";
 import { compareText } from "./words.js";
 
-export const SUBJECT_KINDS = ["bundle", "manifests"] as const;
+export const SUBJECT_KINDS = ["bundle", "operator", "catalog", "repository", "manifests"] as const;
 
 export type SubjectKind = (typeof SUBJECT_KINDS)[number];
 
@@ -14,7 +14,7 @@ export interface Subject {
   verdict: Verdict;
   /** How many checks ran. */
   checks: number;
-  /** How many Kubernetes objects they saw. */
+  /** How many Kubernetes objects they saw. For an operator, its bundles; for a catalog, its documents. */
   objects: number;
 }
 
@@ -36,6 +36,13 @@ export interface Judgement extends Omit<Subject, "verdict"> {
 
 export function toJudgement(subject: Pick<Subject, "id" | "kind" | "objects">, outcome: Outcome): Judgement {
   return { ...subject, checks: outcome.ran.size, findings: outcome.findings, skipped: outcome.skipped };
+}
+
+/** A subject's id is its path as the user gave it, which may not be how it was reached. */
+export function withId(judgement: Judgement, id = judgement.id): Judgement {
+  if (id === judgement.id) return judgement;
+  const findings = judgement.findings.map((finding) => ({ ...finding, subject: id }));
+  return { ...judgement, id, findings, skipped: judgement.skipped.map((skip) => ({ ...skip, subject: id })) };
 }
 
 /** Subjects keep their order. Within each, findings are sorted by place, so equal input gives equal bytes. */

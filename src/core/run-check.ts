@@ -1,4 +1,4 @@
-import { MissingFact } from "./check.js";
+import { CannotJudge, MissingFact } from "./check.js";
 import type { Check, CheckInfo, Facts, GatheredFacts, Omission, Problem } from "./check.js";
 import { errorMessage } from "./errors.js";
 import type { Finding, Location, Place, Skip } from "./finding.js";
@@ -31,8 +31,11 @@ export function runCheck<Plan>(
     }
     outcome.ran.add(check.id);
   } catch (error) {
-    const reason = `the check crashed, which is a bug in holdshort: ${errorMessage(error)}`;
-    outcome.skipped.push(toSkip(check, subject, { cause: "failed", reason }));
+    const stop =
+      error instanceof CannotJudge
+        ? error
+        : new CannotJudge(`the check crashed, which is a bug in holdshort: ${errorMessage(error)}`);
+    outcome.skipped.push(toSkip(check, subject, { cause: "failed", reason: stop.message, at: stop.at }));
   }
   return outcome;
 }

@@ -11,6 +11,14 @@ export function listOf(items: readonly string[], conjunction: "and" | "or" = "an
   return `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
+const MOST_LISTED = 10;
+
+/** As `listOf`, but a long list ends in "and 80 more". */
+export function listSome(items: readonly string[]): string {
+  if (items.length <= MOST_LISTED) return listOf(items);
+  return listOf([...items.slice(0, MOST_LISTED - 1), `${formatNumber(items.length - MOST_LISTED + 1)} more`]);
+}
+
 /** With thousands separators. `toLocaleString` would load locale data at every start. */
 export function formatNumber(count: number): string {
   return String(count).replaceAll(/\B(?=(\d{3})+$)/g, ",");

@@ -7,7 +7,7 @@ import { isFaithful, measureJsonObject, tryParseJson } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { Segment, Source } from "./source.js";
 import { splitDocuments } from "./split.js";
-import { locate } from "./yaml/locate.js";
+import { locate, sourceOf } from "./yaml/locate.js";
 import type { Excerpt } from "./yaml/locate.js";
 import { parseYaml } from "./yaml/parse.js";
 import type { Parsed } from "./yaml/parse.js";
@@ -29,6 +29,11 @@ export class Document {
     this.repeatedKeys = repeatedKeys;
     this.#segment = segment;
     this.#tree = once(buildTree);
+  }
+
+  /** A scalar as it is written. Where a version is meant, unquoted 4.10 must not become 4.1. */
+  sourceAt(path: Path): string | undefined {
+    return sourceOf(this.#tree(), this.#segment, path);
   }
 
   place(file: string, path: Path, excerpt: Excerpt = "field"): Place {

@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import type { Dirent, Stats } from "node:fs";
+import { isAbsolute, relative, sep } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { errorCode, errorMessage } from "../core/errors.js";
 import { compareText } from "../core/words.js";
@@ -42,6 +43,12 @@ function accessing<Result>(work: () => Result): Result {
 export function childPath(folder: string, name: string): string {
   if (folder === "." || name === "") return name || folder;
   return /[/\\]$/.test(folder) ? folder + name : `${folder}/${name}`;
+}
+
+/** Whether `path` is `folder` or lies below it, going by the text alone. */
+export function isWithin(path: string, folder: string): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep, 1)[0] !== ".." && !isAbsolute(steps);
 }
 
 /** Follows symbolic links. */

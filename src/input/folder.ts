@@ -10,6 +10,29 @@ export interface Folder {
   read(name: string): Uint8Array;
 }
 
+/** For a folder that several readers go through in turn. Each file is read once. */
+export function remembering(folder: Folder): Folder {
+  const contents = new Map<string, Uint8Array>();
+  return {
+    ...folder,
+    read(name) {
+      const bytes = contents.get(name) ?? folder.read(name);
+      contents.set(name, bytes);
+      return bytes;
+    },
+  };
+}
+
+export function subfolder(parent: Folder, path: string): Folder {
+  const within = (name: string): string => childPath(path, name);
+  return {
+    pathOf: (name) => parent.pathOf(within(name)),
+    typeOf: (name) => parent.typeOf(within(name)),
+    list: (name) => parent.list(within(name)),
+    read: (name) => parent.read(within(name)),
+  };
+}
+
 export function diskFolder(root: string): Folder {
   return {
     pathOf: (name) => childPath(root, name),

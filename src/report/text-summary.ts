@@ -36,7 +36,7 @@ export function countsByCheck({ findings }: Report, colors: Colors): string[] {
 export function summarise(report: Report, colors: Colors): string[][] {
   const omitted = report.skipped.filter(({ cause }) => cause !== "failed");
   const reasons = [...groupBy(omitted, ({ reason }) => reason)].map(
-    ([reason, skips]) => `Not checked: ${reason} (${extentOf(skips)}).`,
+    ([reason, skips]) => `${skips[0].cause === "waived" ? "Waived" : "Not checked"}: ${reason} (${extentOf(skips)}).`,
   );
   const remarks = [...reasons.toSorted(compareText), ...report.notes].map((remark) => colors.dim(printable(remark)));
   return [
@@ -48,6 +48,10 @@ export function summarise(report: Report, colors: Colors): string[][] {
 }
 
 function extentOf(skips: readonly Skip[]): string {
+  if (skips[0]?.cause === "waived") {
+    const subjects = unique(skips.map(({ subject }) => subject));
+    return `${countOf(skips.filter(({ message }) => message).length, "finding")}, in ${subjects.length > 3 ? countOf(subjects.length, "subject") : listOf(subjects)}`;
+  }
   if (skips.every(({ location }) => location)) return countOf(skips.length, "place");
   const ids = unique(skips.map(({ check }) => check));
   return ids.length === 1 ? ids.join("") : countOf(ids.length, "check");
@@ -64,6 +68,9 @@ function found({ findings }: Report): string {
 function checked({ subjects }: Report): string {
   const phrases: Record<SubjectKind, (count: number, objects: number) => string> = {
     bundle: (count) => countOf(count, "bundle"),
+    operator: (count) => countOf(count, "operator"),
+    catalog: (count) => countOf(count, "catalog"),
+    repository: (count) => countOf(count, "repository", "repositories"),
     manifests: (_, objects) => countOf(objects, "manifest object"),
   };
   const parts = [

@@ -11,16 +11,19 @@ import { compareMinors, formatMinor, parseKubeVersion } from "../version/kube-ve
 import type { KubeVersion } from "../version/kube-version.js";
 import { discover } from "./discover.js";
 import type { Found } from "./discover.js";
+import { unjudged } from "./job.js";
 import type { Job } from "./job.js";
-import { validateRequest } from "./options.js";
-import type { RunOptions } from "./options.js";
+import { toRepoSettings, validateRequest } from "./options.js";
+import type { RepositoryOptions, RunOptions } from "./options.js";
 import { runJobs } from "./pool.js";
 
-export interface CheckOptions extends RunOptions {
+export interface CheckOptions extends RunOptions, RepositoryOptions {
   /** The Kubernetes release to judge for, such as "1.31". For manifests the default is the newest known. */
   k8sVersion?: string;
   /** Take every path for this kind of subject. */
   as?: SubjectKind;
+  /** Judge only what has changed, by git, since the branch left this revision. */
+  changedSince?: string;
   /** What the path `-` reads. By default, standard input. */
   stdin?: AsyncIterable<Uint8Array | string>;
 }
@@ -31,24 +34,39 @@ export interface CheckOptions extends RunOptions {
  */
 export async function check(paths: readonly string[], options: CheckOptions = {}): Promise<Report> {
   validateRequest(paths, options);
-  if (options.as !== undefined && !SUBJECT_KINDS.includes(options.as)) {
-    throw new UsageError(`${quote(options.as)} is not a kind of subject; use ${listOf(SUBJECT_KINDS, "or")}`);
+  const { as, changedSince, k8sVersion, failOnWarn } = options;
+  if (as !== undefined && !SUBJECT_KINDS.includes(as)) {
+    throw new UsageError(`${quote(as)} is not a kind of subject; use ${listOf(SUBJECT_KINDS, "or")}`);
   }
-  const target = options.k8sVersion === undefined ? undefined : parseTarget(options.k8sVersion);
+  const target = k8sVersion === undefined ? undefined : parseTarget(k8sVersion);
   const values: Record<string, string> = target ? { "k8s-version": `${formatMinor(target)}.${target.patch}` } : {};
-  const bundles = gatherSettings(GATE_VALIDATORS, values, options.categoriesFile);
+  const settings = {
+    bundles: gatherSettings(GATE_VALIDATORS, values, options.categoriesFile),
+    repository: toRepoSettings(options),
+  };
 
   const found = await Promise.all(unique(paths).map((path) => discover(path, options)));
-  const jobs = new Map(
-    found.flatMap((content) => jobsFor(content, target ?? NEWEST_RELEASE)).map((job) => [job.id, job]),
+  const planned = await planJobs(found, target ?? NEWEST_RELEASE);
+  const jobs =
+    changedSince === undefined
+      ? planned.jobs
+      : await (await import("./changes.js")).keepChanged(planned.jobs, paths, changedSince);
+
+  // Files that are no manifests (a ci.yaml beside bundles, or the only one that changed) are not a subject of their own.
+  const mayBeEmpty = new Set(
+    found
+      .filter((content) => holdsSubjects(content) || (changedSince !== undefined && content.files.length > 1))
+      .map(({ path }) => path),
   );
-  const holdsBundles = new Set(found.filter((content) => content.bundles.length > 0).map(({ path }) => path));
-  const judgements = (await runJobs([...jobs.values()], { bundles }, options)).flatMap((judgement) => {
+  const judgements = [...planned.failures, ...(await runJobs(jobs, settings, options))].flatMap((judgement) => {
     if (!isEmpty(judgement)) return [judgement];
-    // Beside bundles, files that are no manifests (ci.yaml, say) are not a subject of their own.
-    return holdsBundles.has(judgement.id) ? [] : [nothingToCheck(judgement)];
+    return mayBeEmpty.has(judgement.id) ? [] : [nothingToCheck(judgement)];
   });
-  return buildReport(judgements, { failOnWarn: options.failOnWarn, notes: notesOnTarget(target, judgements) });
+  if (changedSince !== undefined && judgements.length === 0)
+    judgements.push(...unique(paths).map((path) => unchanged(path, changedSince)));
+
+  const scope = changedSince === undefined ? [] : [`Only what changed since ${changedSince} was judged.`];
+  return buildReport(judgements, { failOnWarn, notes: [...scope, ...notesOnTarget(target, judgements)] });
 }
 
 function parseTarget(text: string): KubeVersion {
@@ -57,9 +75,26 @@ function parseTarget(text: string): KubeVersion {
   return version;
 }
 
-function jobsFor({ path, bundles, files }: Found, kubeVersion: KubeVersion): Job[] {
-  const jobs: Job[] = bundles.map((id) => ({ kind: "bundle", id }));
-  return files.length > 0 || jobs.length === 0 ? [...jobs, { kind: "manifests", id: path, files, kubeVersion }] : jobs;
+function holdsSubjects({ bundles, operators, catalogs }: Found): boolean {
+  return bundles.length + operators.length + catalogs.length > 0;
+}
+
+async function planJobs(
+  found: readonly Found[],
+  kubeVersion: KubeVersion,
+): Promise<{ jobs: Job[]; failures: Judgement[] }> {
+  const hasRepository = found.some(({ operators, catalogs }) => operators.length + catalogs.length > 0);
+  const repository = hasRepository
+    ? await (await import("./repository-jobs.js")).repositoryJobs(found)
+    : { jobs: [], failures: [] };
+  const others = found.flatMap((content): Job[] => [
+    ...content.bundles.map((id) => ({ kind: "bundle" as const, id })),
+    ...(content.files.length > 0 || !holdsSubjects(content)
+      ? [{ kind: "manifests" as const, id: content.path, files: content.files, kubeVersion }]
+      : []),
+  ]);
+  const byId = new Map([...repository.jobs, ...others].map((job) => [job.id, job]));
+  return { jobs: [...byId.values()], failures: repository.failures };
 }
 
 function isEmpty({ kind, objects, skipped }: Judgement): boolean {
@@ -68,19 +103,31 @@ function isEmpty({ kind, objects, skipped }: Judgement): boolean {
 
 function nothingToCheck(judgement: Judgement): Judgement {
   const { id } = judgement;
-  const reason = `${id === "-" ? "standard input" : id} holds no Kubernetes object and no operator bundle`;
+  const reason = `${id === "-" ? "standard input" : id} holds no Kubernetes object, operator bundle or catalog`;
   return { ...judgement, skipped: [toSkip(inputEmpty, id, { cause: "failed", reason })] };
+}
+
+function unchanged(id: string, ref: string): Judgement {
+  return unjudged({ id, kind: "repository" }, inputEmpty, {
+    cause: "not-applicable",
+    reason: `nothing to judge has changed since ${ref}`,
+  });
 }
 
 function notesOnTarget(target: KubeVersion | undefined, judgements: readonly Judgement[]): string[] {
   const newest = formatMinor(NEWEST_RELEASE);
-  if (target && compareMinors(target, NEWEST_RELEASE) > 0) {
-    return [
-      `The table of removed APIs ends at Kubernetes ${newest}. For ${formatMinor(target)} it holds only what was planned then.`,
-    ];
+  if (target) {
+    const isPastTable = compareMinors(target, NEWEST_RELEASE) > 0;
+    return isPastTable
+      ? [
+          `The table of removed APIs ends at Kubernetes ${newest}. For ${formatMinor(target)} it holds only what was planned then.`,
+        ]
+      : [];
   }
-  const hasManifests = judgements.some(({ kind, objects }) => kind === "manifests" && objects > 0);
-  return !target && hasManifests
-    ? [`Manifests were judged for Kubernetes ${newest}, the newest known. Choose another with --k8s-version.`]
-    : [];
+  return [
+    judgements.some(({ kind }) => kind === "operator") &&
+      "Bundles in a repository were judged for the newest OpenShift that each is offered on.",
+    judgements.some(({ kind, objects }) => kind === "manifests" && objects > 0) &&
+      `Manifests were judged for Kubernetes ${newest}, the newest known. Choose another with --k8s-version.`,
+  ].filter((note) => note !== false);
 }

@@ -1,16 +1,30 @@
 import { realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
 import type { SubjectKind } from "../core/report.js";
 import { childPath, entryType, listFolder, readStream, streamPipe } from "../input/files.js";
+import type { Entry } from "../input/files.js";
 import { diskFolder } from "../input/folder.js";
 import { attempt, InputError } from "../input/input-error.js";
+import { isCatalogFile, looksLikeCatalog } from "../subjects/olm/catalog/recognise.js";
 import { looksLikeBundle } from "../subjects/olm/recognise.js";
+import { isCatalogVersionFolder, isInOperators, layoutOf, looksLikeOperator } from "../subjects/olm/repo/layout.js";
+import type { OperatorLayout } from "../subjects/olm/repo/layout.js";
 import type { FileInput } from "./job.js";
 
-/** What one path holds: bundles, and the files outside them. */
+export interface FoundOperator {
+  path: string;
+  layout: OperatorLayout;
+  /** When the path was one of its bundles: that folder's name. */
+  only?: string;
+}
+
+/** What one path holds. `files` are those outside everything else. */
 export interface Found {
   path: string;
   bundles: string[];
+  operators: FoundOperator[];
+  catalogs: { path: string; isFile: boolean }[];
   files: FileInput[];
 }
 
@@ -23,17 +37,21 @@ const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;
 const NEVER_INSTALLED = new Set([".git", "node_modules"]);
 
 export async function discover(path: string, { as, stdin }: DiscoverOptions): Promise<Found> {
-  const found: Found = { path, bundles: [], files: [] };
-  if (as === "bundle") {
-    if (path === "-") throw new UsageError("a bundle is a folder, so it cannot come from standard input");
-    return { ...found, bundles: [path] };
-  }
+  const found: Found = { path, bundles: [], operators: [], catalogs: [], files: [] };
+  if (path === "-" && as !== undefined && as !== "manifests")
+    throw new UsageError(`standard input can only hold manifests, not a ${as}`);
 
   const type = path === "-" ? "special" : attempt(() => entryType(path));
-  if (type === "folder") walk(path, found, { findBundles: as === undefined, visited: new Set() });
+  const state = { recognises: as !== "manifests", visited: new Set<string>() };
+  if (as === "bundle") found.bundles.push(path);
+  else if (as === "catalog") found.catalogs.push({ path, isFile: type === "file" });
+  else if (as === "operator")
+    orUnreadable(path, found, () => found.operators.push({ path, layout: layoutOf(diskFolder(path)) }));
+  else if (as === "repository") findInRepository(path, found, state);
+  else if (type === "folder") walk(path, found, state);
   else if (type === "special")
     found.files.push(await drain(path, path === "-" ? (stdin ?? process.stdin) : streamPipe(path)));
-  else found.files.push({ file: path });
+  else addFile(path, found, state);
   return found;
 }
 
@@ -47,27 +65,67 @@ async function drain(file: string, stream: AsyncIterable<Uint8Array | string>): 
 }
 
 interface Walk {
-  findBundles: boolean;
+  /** Whether to look for anything but manifests. */
+  recognises: boolean;
   /** Real paths, so that a symbolic link neither loops nor doubles a folder. */
   visited: Set<string>;
 }
 
+function orUnreadable(folder: string, found: Found, read: () => unknown): void {
+  const result = attempt(read);
+  if (result instanceof InputError) found.files.push({ file: folder, problem: result.message });
+}
+
+function findInRepository(root: string, found: Found, state: Walk): void {
+  orUnreadable(root, found, () => {
+    for (const { name, type } of listFolder(root)) {
+      if (type === "folder" && (name === "operators" || name === "catalogs")) walk(childPath(root, name), found, state);
+    }
+  });
+}
+
 function walk(folder: string, found: Found, state: Walk): void {
-  const result = attempt(() => {
+  orUnreadable(folder, found, () => {
     const entries = listFolder(folder);
     const realPath = realpathSync.native(folder);
     if (state.visited.has(realPath)) return;
     state.visited.add(realPath);
+    if (state.recognises && recognise(folder, entries, found)) return;
 
-    if (state.findBundles && looksLikeBundle(diskFolder(folder), entries)) {
-      found.bundles.push(folder);
-      return;
-    }
     for (const { name, type } of entries) {
       if (NEVER_INSTALLED.has(name)) continue;
       if (type === "folder") walk(childPath(folder, name), found, state);
-      else if (MANIFEST_NAME.test(name)) found.files.push({ file: childPath(folder, name) });
+      else if (MANIFEST_NAME.test(name)) addFile(childPath(folder, name), found, state);
     }
   });
-  if (result instanceof InputError) found.files.push({ file: folder, problem: result.message });
+}
+
+function addFile(file: string, found: Found, { recognises }: Walk): void {
+  if (recognises && isCatalogFile(diskFolder(dirname(file)), basename(file)))
+    found.catalogs.push({ path: file, isFile: true });
+  else found.files.push({ file });
+}
+
+/** Whether the folder is a subject as a whole. If so, it is added. */
+function recognise(path: string, entries: readonly Entry[], found: Found): boolean {
+  const folder = diskFolder(path);
+  if (looksLikeBundle(folder, entries)) {
+    const name = basename(resolve(path));
+    const operator = path === found.path ? asOperator(join(path, "..")) : undefined;
+    if (operator?.layout.bundles.includes(name)) found.operators.push({ ...operator, only: name });
+    else found.bundles.push(path);
+    return true;
+  }
+
+  const operator = asOperator(path);
+  if (operator) found.operators.push(operator);
+  else if (isCatalogVersionFolder(path) || looksLikeCatalog(folder, entries))
+    found.catalogs.push({ path, isFile: false });
+  else return false;
+  return true;
+}
+
+function asOperator(path: string): FoundOperator | undefined {
+  const layout = isInOperators(path) ? layoutOf(diskFolder(path)) : undefined;
+  return layout && looksLikeOperator(layout) ? { path, layout } : undefined;
 }

@@ -1,18 +1,21 @@
-import type { Judgement, SubjectKind } from "../core/report.js";
-import { toJudgement } from "../core/report.js";
-import { emptyOutcome, toSkip } from "../core/run-check.js";
 import type { CheckInfo, Omission } from "../core/check.js";
 import { errorMessage } from "../core/errors.js";
-import { readFile } from "../input/files.js";
-import { diskFolder } from "../input/folder.js";
+import { toJudgement } from "../core/report.js";
+import type { Judgement, SubjectKind } from "../core/report.js";
+import { emptyOutcome, toSkip } from "../core/run-check.js";
+import { cannotRead, inputUnreadable } from "../input/checks.js";
 import { InputError } from "../input/input-error.js";
-import { judgeManifests } from "../subjects/manifests/judge.js";
 import type { ExternalResult } from "../subjects/olm/checks/invocation.js";
-import { judgeBundle } from "../subjects/olm/judge.js";
-import { createManifestCache } from "../subjects/olm/read/bundle-files.js";
+import { UnreadableFile } from "../subjects/olm/read/unreadable.js";
+import type { Selection } from "../subjects/olm/repo/audit.js";
+import type { RepoConfig } from "../subjects/olm/repo/config.js";
+import type { OperatorLayout } from "../subjects/olm/repo/layout.js";
+import type { RepoSettings } from "../subjects/olm/repo/run-rules.js";
 import type { BundleSettings } from "../subjects/olm/settings.js";
-import { planSteps } from "../subjects/olm/steps.js";
 import type { KubeVersion } from "../version/kube-version.js";
+import type { OpenShiftVersion } from "../version/openshift.js";
+
+// A job is what one thread judges in one go. Jobs and settings are plain data, so that any thread can take them.
 
 /** A file to read. A stream was read beforehand, and a folder that could not be listed has its problem instead. */
 export interface FileInput {
@@ -21,13 +24,43 @@ export interface FileInput {
   problem?: string;
 }
 
-/** One subject to judge. Plain data, as are the settings, so that any thread can take it. */
+export interface OperatorJob {
+  kind: "operator";
+  id: string;
+  name: string;
+  layout: OperatorLayout;
+  selection: Selection;
+  config: RepoConfig;
+  waived: string[];
+}
+
+export interface CatalogJob {
+  kind: "catalog";
+  id: string;
+  isFile: boolean;
+  catalogVersion: OpenShiftVersion | null;
+  config: RepoConfig;
+  /** What is waived for the files below each path. */
+  waivers: { path: string; waived: string[] }[];
+  /** Report only on the files below these paths. */
+  touched?: string[];
+}
+
 export type Job =
   | { kind: "bundle"; id: string; externalResults?: ExternalResult[] }
-  | { kind: "manifests"; id: string; files: FileInput[]; kubeVersion: KubeVersion };
+  | { kind: "manifests"; id: string; files: FileInput[]; kubeVersion: KubeVersion }
+  | OperatorJob
+  | CatalogJob;
 
 export interface Settings {
   bundles: BundleSettings;
+  /** Present whenever there is an operator to judge. */
+  repository?: RepoSettings;
+}
+
+/** How many subjects a job judges. */
+export function sizeOf(job: Job): number {
+  return job.kind === "operator" ? 1 + Object.keys(job.selection.bundles).length : 1;
 }
 
 export const crashed: CheckInfo = {
@@ -37,36 +70,18 @@ export const crashed: CheckInfo = {
   remedy: "This is a bug in holdshort, unless memory ran out. Please report it.",
 };
 
-export function unjudged(
-  { id, kind }: { id: string; kind: SubjectKind },
-  check: CheckInfo,
-  omission: Omission,
-): Judgement {
+interface Named {
+  id: string;
+  kind: SubjectKind;
+}
+
+export function unjudged({ id, kind }: Named, check: CheckInfo, omission: Omission): Judgement {
   return toJudgement({ id, kind, objects: 0 }, { ...emptyOutcome(), skipped: [toSkip(check, id, omission)] });
 }
 
-/** Returns the function that judges a batch of jobs, one at a time. Its jobs share the files that they have in common. */
-export function createJudge(settings: Settings): (batch: readonly Job[]) => Generator<Judgement> {
-  const steps = planSteps(settings.bundles);
-  return function* (batch) {
-    const cache = createManifestCache();
-    for (const job of batch) {
-      try {
-        yield job.kind === "bundle"
-          ? judgeBundle(diskFolder(job.id), { steps, cache, externalResults: job.externalResults })
-          : judgeManifests(
-              job.id,
-              job.files.map((input) => ({ file: input.file, read: () => bytesOf(input) })),
-              job.kubeVersion,
-            );
-      } catch (error) {
-        yield unjudged(job, crashed, { cause: "failed", reason: `holdshort crashed: ${errorMessage(error)}` });
-      }
-    }
-  };
-}
-
-function bytesOf({ file, bytes, problem }: FileInput): Uint8Array {
-  if (problem !== undefined) throw new InputError("access", problem);
-  return bytes ?? readFile(file);
+/** The judgement of a subject whose reading or judging threw. */
+export function stoppedBy(error: unknown, subject: Named): Judgement {
+  if (error instanceof UnreadableFile) return unjudged(subject, inputUnreadable, cannotRead(error.file, error.error));
+  if (error instanceof InputError) return unjudged(subject, inputUnreadable, cannotRead(subject.id, error));
+  return unjudged(subject, crashed, { cause: "failed", reason: `holdshort crashed: ${errorMessage(error)}` });
 }

@@ -1,4 +1,7 @@
 import { UsageError } from "../core/errors.js";
+import { quote } from "../core/words.js";
+import type { RepoSettings } from "../subjects/olm/repo/run-rules.js";
+import { CATALOG_VERSIONS, parseOpenShiftVersions } from "../version/openshift.js";
 import type { PoolOptions } from "./pool.js";
 
 /** What every judging function takes. */
@@ -7,6 +10,21 @@ export interface RunOptions extends PoolOptions {
   failOnWarn?: boolean;
   /** A JSON file `{"categories": [...]}` that replaces OperatorHub's standard categories. */
   categoriesFile?: string;
+}
+
+/** For operators in a repository. */
+export interface RepositoryOptions {
+  /** Count a bundle as dangling when only a skipRange leads out of it. */
+  strictGraph?: boolean;
+  /** The OpenShift versions that have a catalog, such as "4.12-4.22,5.0". By default 4.6 to 4.22. */
+  catalogVersions?: string;
+}
+
+export function toRepoSettings({ strictGraph = false, catalogVersions: text }: RepositoryOptions): RepoSettings {
+  const catalogVersions = text === undefined ? CATALOG_VERSIONS : parseOpenShiftVersions(text);
+  if (!catalogVersions)
+    throw new UsageError(`${quote(text ?? "")} is not a list of OpenShift versions; write it like 4.12-4.22,5.0`);
+  return { strictGraph, catalogVersions };
 }
 
 export function validateRequest(paths: readonly string[], { jobs }: RunOptions): void {

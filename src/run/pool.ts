@@ -3,10 +3,12 @@ import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { errorMessage } from "../core/errors.js";
 import type { Judgement } from "../core/report.js";
-import { claimBatches, toBatches } from "./batches.js";
+import { claimBatches, subjectsIn, toBatches } from "./batches.js";
 import type { Batch } from "./batches.js";
-import { crashed, createJudge, unjudged } from "./job.js";
+import { crashed, unjudged } from "./job.js";
 import type { Job, Settings } from "./job.js";
+import { createJudge } from "./judge.js";
+import type { Step } from "./judge.js";
 
 export interface PoolOptions {
   /** The most threads to use, this one included. By default one for each core, up to 8. */
@@ -19,11 +21,6 @@ export interface WorkerInput {
   batches: Batch[];
   claimed: Int32Array;
   settings: Settings;
-}
-
-export interface WorkerResult {
-  index: number;
-  judgement: Judgement;
 }
 
 export interface Hiring {
@@ -52,28 +49,30 @@ export async function runJobs(
     claimed: new Int32Array(new SharedArrayBuffer(4)),
     settings,
   };
-  const results = new Map<number, Judgement>();
+  const total = subjectsIn(input.batches.flat());
+  const results = new Map<number, Judgement[]>();
   const everyResult = resolvable();
-  const record = ({ index, judgement }: WorkerResult): void => {
-    results.set(index, judgement);
-    options.onProgress?.(results.size, jobs.length);
+  let done = 0;
+  const record = ({ index, judgements }: Step): void => {
+    if (judgements) results.set(index, judgements);
+    done = results.size === jobs.length ? total : done + 1;
+    options.onProgress?.(done, total);
     if (results.size === jobs.length) everyResult.resolve();
   };
   const crew = new Crew(hiring.workerUrl, input, record);
 
   try {
-    const judge = createJudge(settings);
+    const judge = await createJudge(settings, input.batches);
     const started = performance.now();
     for (const batch of claimBatches(input.batches, input.claimed)) {
-      let position = 0;
-      for (const judgement of judge(batch.jobs)) {
+      for (const step of judge(batch)) {
         // A copy, because a string cut from a file keeps the whole file in memory.
-        record({ index: batch.indexes[position++] ?? -1, judgement: structuredClone(judgement) });
+        record(structuredClone(step));
 
-        const remaining = ((performance.now() - started) / results.size) * (jobs.length - results.size);
+        const remaining = ((performance.now() - started) / done) * (total - done);
         const unclaimed = input.batches.length - Atomics.load(input.claimed, 0);
         // The first subject runs cold and says little about the pace.
-        if (results.size > 1) crew.growTo(Math.min(threads - 1, unclaimed, remaining / hiring.millisecondsPerWorker));
+        if (done > 1) crew.growTo(Math.min(threads - 1, unclaimed, remaining / hiring.millisecondsPerWorker));
         await setImmediate();
       }
     }
@@ -83,7 +82,7 @@ export async function runJobs(
   }
 
   const reason = `the thread that judged it died: ${crew.failure ?? "it ended early"}`;
-  return jobs.map((job, index) => results.get(index) ?? unjudged(job, crashed, { cause: "failed", reason }));
+  return jobs.flatMap((job, index) => results.get(index) ?? unjudged(job, crashed, { cause: "failed", reason }));
 }
 
 class Crew {
@@ -94,7 +93,7 @@ class Crew {
   constructor(
     private readonly url: URL,
     private readonly input: WorkerInput,
-    private readonly onResult: (result: WorkerResult) => void,
+    private readonly onResult: (result: Step) => void,
   ) {}
 
   growTo(size: number): void {

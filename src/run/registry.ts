@@ -3,10 +3,24 @@ import { UsageError } from "../core/errors.js";
 import { compareText, nearest, quote } from "../core/words.js";
 import { inputEmpty, inputUnreadable } from "../input/checks.js";
 import { MANIFEST_CHECKS } from "../subjects/manifests/judge.js";
+import { CATALOG_CHECKS } from "../subjects/olm/catalog/judge.js";
+import { SKIP_RANGE_INVALID } from "../subjects/olm/repo/checks/edges.js";
+import { AUDIT_RULES } from "../subjects/olm/repo/pipeline.js";
 import { OLM_CHECKS } from "../subjects/olm/validators.js";
 import { crashed } from "./job.js";
 
-const REGISTRY: readonly CheckInfo[] = [inputUnreadable, inputEmpty, crashed, ...MANIFEST_CHECKS, ...OLM_CHECKS];
+const REGISTRY: readonly CheckInfo[] = [
+  inputUnreadable,
+  inputEmpty,
+  crashed,
+  ...MANIFEST_CHECKS,
+  ...OLM_CHECKS,
+  ...CATALOG_CHECKS,
+  // One rule holds for bundles and for catalogs, and is listed with the catalogs'.
+  ...AUDIT_RULES.flatMap(({ operator = [], bundle = [] }) => [...operator, ...bundle]).filter(
+    ({ id }) => id !== SKIP_RANGE_INVALID.id,
+  ),
+];
 
 /** Every id that a report can name, in order. */
 export function listChecks(): CheckInfo[] {

@@ -11,27 +11,35 @@ const LONGEST_VALUE = 120;
 
 /** The key or list item at `path`, or else its nearest parent. Aliases and merges lead to where the key is written. */
 export function locate(root: TreeNode, segment: Segment, path: Path, excerpt: Excerpt): Position {
-  let key: TreeNode | undefined;
-  let node = root;
-  let showValue = excerpt === "field";
-  for (const step of path) {
-    const parent = node.target ?? node;
-    const pair = typeof step === "string" ? findField(parent, step, segment) : undefined;
-    const next = typeof step === "string" ? pair?.value : parent.items[step];
-    if (!next) {
-      showValue = false;
-      break;
-    }
-    key = pair?.key;
-    node = next;
-  }
-
+  const { key, node, isExact } = follow(root, segment, path);
+  const showValue = isExact && excerpt === "field";
   if (key) return describe({ key, value: node }, segment, showValue);
   // A list item, or the document itself, goes by the field that names it, or else by its first.
   const naming = NAMING_KEYS.map((name) => node.pairs.find((pair) => pair.key.text === name)).find(Boolean);
   const field = naming ?? node.pairs[0];
   if (field) return describe(field, segment, field === naming);
   return segment.positionOf(node.start, showValue && isShort(node) ? node.end : node.start);
+}
+
+/** The scalar at `path` as it is written, quotes included. */
+export function sourceOf(root: TreeNode, segment: Segment, path: Path): string | undefined {
+  const { node, isExact } = follow(root, segment, path);
+  const { kind, start, end } = node.target ?? node;
+  return isExact && kind === "scalar" ? segment.text.slice(start, end).trim() : undefined;
+}
+
+function follow(root: TreeNode, segment: Segment, path: Path): { key?: TreeNode; node: TreeNode; isExact: boolean } {
+  let key: TreeNode | undefined;
+  let node = root;
+  for (const step of path) {
+    const parent = node.target ?? node;
+    const pair = typeof step === "string" ? findField(parent, step, segment) : undefined;
+    const next = typeof step === "string" ? pair?.value : parent.items[step];
+    if (!next) return { key, node, isExact: false };
+    key = pair?.key;
+    node = next;
+  }
+  return { key, node, isExact: true };
 }
 
 const NAMING_KEYS = ["name", "apiVersion", "kind", "type"];

@@ -16,18 +16,12 @@ import {
   struct,
 } from "../../schema/shape.js";
 import type { Decoded } from "../../schema/shape.js";
+import { isRfc3339 } from "../../schema/timestamp.js";
 import { isQuantity } from "../quantity.js";
 
 // The types that Kubernetes' API groups share.
 
 export const time = formatted("a time such as 2024-05-01T12:00:00Z", isRfc3339);
-
-function isRfc3339(text: string): boolean {
-  const date = /^(\d{4}-\d\d-\d\d)T(?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d(?:[.,]\d+)?(?:Z|[+-]\d\d:\d\d)$/.exec(text)?.[1];
-  const parsed = new Date(date ?? Number.NaN);
-  // JavaScript rolls February 30 over into March.
-  return !Number.isNaN(parsed.getTime()) && parsed.toISOString().slice(0, 10) === date;
-}
 
 export const quantity = scalar<string | number | bigint>("0", (value) => {
   if (typeof value === "number" || typeof value === "bigint") return undefined;

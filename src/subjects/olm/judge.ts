@@ -23,6 +23,8 @@ export interface BundleContext {
   externalResults?: readonly ExternalResult[];
 }
 
+export const DOES_NOT_LOAD = "the bundle does not load";
+
 export function judgeBundle(folder: Folder, { steps, cache, externalResults }: BundleContext): Judgement {
   const subject = folder.pathOf("");
   const outcome = emptyOutcome();
@@ -38,7 +40,7 @@ export function judgeBundle(folder: Folder, { steps, cache, externalResults }: B
   const bundle = toBundle(files);
   for (const step of steps.run) {
     if (bundle) runStep(step, bundle, subject, outcome);
-    else outcome.skipped.push(toSkip(step.check, subject, { cause: "failed", reason: "the bundle does not load" }));
+    else outcome.skipped.push(toSkip(step.check, subject, { cause: "failed", reason: DOES_NOT_LOAD }));
   }
   if (externalResults) runExternal(externalResults, bundle, subject, outcome);
   for (const { check, omission } of steps.omitted) outcome.skipped.push(toSkip(check, subject, omission));
@@ -62,8 +64,7 @@ function runExternal(
   outcome: Outcome,
 ): void {
   if (bundle) runCheck(externalValidator, bundle, { subject, facts: { externalResults }, outcome });
-  else
-    outcome.skipped.push(toSkip(externalValidator, subject, { cause: "failed", reason: "the bundle does not load" }));
+  else outcome.skipped.push(toSkip(externalValidator, subject, { cause: "failed", reason: DOES_NOT_LOAD }));
 }
 
 function runStep({ check, factSets }: Step, bundle: Bundle, subject: string, outcome: Outcome): void {

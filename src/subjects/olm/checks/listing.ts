@@ -141,7 +141,7 @@ const iconIncomplete = defineCheck({
   },
 });
 
-const ICON_TYPES = ["image/gif", "image/jpeg", "image/png", "image/svg+xml"];
+export const ICON_TYPES = ["image/gif", "image/jpeg", "image/png", "image/svg+xml"];
 
 const iconMediaTypeInvalid = defineCheck({
   id: "olm/icon-media-type-invalid",
@@ -169,7 +169,7 @@ export const LISTING_CHECKS = [
   iconMediaTypeInvalid,
 ];
 
-const CAPABILITIES = ["Basic Install", "Seamless Upgrades", "Full Lifecycle", "Deep Insights", "Auto Pilot"];
+export const CAPABILITIES = ["Basic Install", "Seamless Upgrades", "Full Lifecycle", "Deep Insights", "Auto Pilot"];
 
 export const capabilityInvalid = defineCheck({
   id: "olm/capability-invalid",

@@ -18,7 +18,9 @@ interface Readable {
   document: Document;
   /** Its kind is "" when the first document is empty. */
   ref: ObjectRef;
-  /** Where a further document has content, which OLM never sees. */
+  /** The further documents that have content, which OLM never sees, and the error that ends them, if one does. */
+  later: () => { documents: Document[]; error?: InputError };
+  /** Where the first of those is. */
   laterContent: (file: string) => Place | undefined;
 }
 
@@ -59,17 +61,29 @@ function readContent(bytes: Uint8Array): ManifestContent {
   const ref = refOf(document.value);
   if (document.value !== null) requireKind(document, ref);
 
-  const later = once(() => attempt(() => firstWithContent(documents)));
+  const later = once(() => withContent(documents));
   const laterContent = (file: string): Place | undefined => {
-    const found = later();
-    return found instanceof InputError ? found.placeIn(file) : found && { file, locate: found.place(file, []).locate };
+    const {
+      documents: [second],
+      error,
+    } = later();
+    return second ? { file, locate: second.place(file, []).locate } : error?.placeIn(file);
   };
-  const readable = { document, ref, laterContent };
+  const readable = { document, ref, later, laterContent };
   if (ref.kind === "ClusterServiceVersion")
     return { type: "csv", decoded: decode(csvShape, document.value), ...readable };
   if (ref.kind === "CustomResourceDefinition")
     return { type: "crd", decoded: decodeCrd(ref.apiVersion, document.value), ...readable };
   return { type: "object", ...readable };
+}
+
+/** The documents that are not empty, as far as they can be read. */
+export function withContent(all: Iterable<Document>): { documents: Document[]; error?: InputError } {
+  const documents: Document[] = [];
+  const result = attempt(() => {
+    for (const document of all) if (document.value !== null) documents.push(document);
+  });
+  return result instanceof InputError ? { documents, error: result } : { documents };
 }
 
 export function firstWithContent(documents: Iterable<Document>): Document | undefined {

@@ -1,0 +1,13 @@
+import { printable } from "./terminal.js";
+
+/** Text that stays text in GitHub's Markdown, also in a table: no markup, and nobody is mentioned. */
+export function markdownText(text: string): string {
+  return printable(text)
+    .replaceAll(/[\\`*_[\]<>|~&#$!]/g, "\\$&")
+    .replaceAll("@", "@<!-- -->");
+}
+
+/** A code span that no content can break out of, also in a table. */
+export function markdownCode(text: string): string {
+  return `\`${printable(text).replaceAll("`", "'").replaceAll("\\", "/").replaceAll("|", "\\|")}\``;
+}

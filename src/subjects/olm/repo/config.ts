@@ -1,0 +1,65 @@
+import { UsageError } from "../../../core/errors.js";
+import { formatPath } from "../../../core/value.js";
+import type { Folder } from "../../../input/folder.js";
+import { InputError } from "../../../input/input-error.js";
+import { decode, list, string, strings, struct } from "../../../schema/shape.js";
+import { UnreadableFile } from "../read/unreadable.js";
+import { readRepoFile } from "./repo-file.js";
+
+/** What the checks need of a repository's config.yaml. Plain data. */
+export interface RepoConfig {
+  organization: string;
+  allowedRegistries: readonly string[];
+  /** The standing waivers: a test's name, and patterns for the operators that it leaves out. */
+  waivers: readonly { test: string; patterns: readonly string[] }[];
+}
+
+export const NO_CONFIG: RepoConfig = { organization: "", allowedRegistries: [], waivers: [] };
+
+const configShape = struct({
+  organization: string,
+  allowed_bundle_registries: strings,
+  tests: list(struct({ name: string, ignore_operators: strings })),
+});
+
+/** The rules depend on it, so one that is broken throws an `UnreadableFile`. */
+export function readRepoConfig(root: Folder): RepoConfig {
+  const file = readRepoFile(root, "config");
+  if (file.error) throw new UnreadableFile(file.file, file.error);
+  const { value, mismatches } = decode(configShape, file.get() ?? null);
+  if (mismatches) {
+    const [{ path, problem }] = mismatches;
+    throw new UnreadableFile(
+      file.file,
+      new InputError("syntax", `${formatPath(path)} ${problem}`, file.at(...path).locate?.()),
+    );
+  }
+  return {
+    organization: value.organization ?? "",
+    allowedRegistries: value.allowed_bundle_registries ?? [],
+    waivers: (value.tests ?? []).map(({ name = "", ignore_operators: patterns = [] }) => ({ test: name, patterns })),
+  };
+}
+
+/** Returns the function that gives the tests waived for an operator. A pattern must match at the start of its name. */
+export async function compileWaivers(waivers: RepoConfig["waivers"]): Promise<(operator: string) => string[]> {
+  if (waivers.length === 0) return () => [];
+  // Patterns that users supply run in linear time.
+  const { RE2JS } = await import("re2js");
+  const compiled = waivers.map(({ test, patterns }) => ({
+    test,
+    patterns: patterns.map((pattern) => {
+      try {
+        return RE2JS.compile(pattern);
+      } catch {
+        throw new UsageError(
+          `config.yaml waives ${test} by the pattern ${JSON.stringify(pattern)}, which is not an RE2 regular expression`,
+        );
+      }
+    }),
+  }));
+  return (operator) =>
+    compiled
+      .filter(({ patterns }) => patterns.some((pattern) => pattern.matcher(operator).lookingAt()))
+      .map(({ test }) => test);
+}
