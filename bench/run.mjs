@@ -11,14 +11,42 @@ import { median, peakMemory, time } from "./measure.mjs";
 const { values: options } = parseArgs({
   options: {
     bundles: { type: "string", default: join(ROOT, "../shared/data/olm-bundles/bundles.tar.xz") },
+    repo: { type: "string", default: join(ROOT, "../shared/data/operator-repo/repo.tar.xz") },
+    only: { type: "string" },
     rounds: { type: "string", default: "5" },
+    "no-peer": { type: "boolean", default: false },
   },
 });
 
 const SUITE = ["--select-optional", "suite=operatorframework"];
+const HAS_PEER = !options["no-peer"] && spawnSync("operator-sdk", ["version"]).status === 0;
 
 /**
- * @param {string} cwd holds `operators/NAME/VERSION/`
+ * @typedef {object} Workload
+ * @property {string} title
+ * @property {string} source a folder or tar archive that holds `operators/NAME/VERSION/`
+ * @property {(bundles: string[]) => string[]} args for holdshort
+ * @property {string[]} folders what holdshort reads, for the floor
+ */
+
+/** @type {Record<string, Workload>} */
+const WORKLOADS = {
+  bundles: {
+    title: "bundle validate, under suite=operatorframework",
+    source: options.bundles,
+    args: (bundles) => ["bundle", "validate", ...bundles, ...SUITE],
+    folders: ["operators"],
+  },
+  repo: {
+    title: "check, with all rules",
+    source: options.repo,
+    args: () => ["check", "."],
+    folders: ["operators", "catalogs"],
+  },
+};
+
+/**
+ * @param {string} cwd
  * @returns {string[]}
  */
 function bundlesIn(cwd) {
@@ -28,21 +56,22 @@ function bundlesIn(cwd) {
 }
 
 /**
+ * @param {Workload} workload
  * @param {string} cwd
  * @returns {Promise<void>}
  */
-async function benchBundles(cwd) {
+async function bench({ title, args, folders }, cwd) {
   const bundles = bundlesIn(cwd);
-  const ours = [join(ROOT, "dist/cli.js"), "bundle", "validate", ...bundles, ...SUITE];
-  const peerVersion = spawnSync("operator-sdk", ["version"], { encoding: "utf8" });
+  const ours = [join(ROOT, "dist/cli.js"), ...args(bundles)];
+  const floor = [join(ROOT, "bench/floor.mjs"), ...folders.filter((folder) => existsSync(join(cwd, folder)))];
 
   /** @type {Map<string, () => Promise<number>>} */
   const contenders = new Map([
     ["holdshort", () => time([[process.execPath, ...ours]], { cwd })],
     ["holdshort --jobs 1", () => time([[process.execPath, ...ours, "--jobs", "1"]], { cwd })],
-    ["parsing floor", () => time([[process.execPath, join(ROOT, "bench/floor.mjs"), ...bundles]], { cwd })],
+    ["parsing floor", () => time([[process.execPath, ...floor]], { cwd })],
   ]);
-  if (peerVersion.status === 0) {
+  if (HAS_PEER) {
     contenders.set("operator-sdk, two at a time", () =>
       time(
         bundles.map((bundle) => ["operator-sdk", "bundle", "validate", bundle, ...SUITE]),
@@ -59,7 +88,7 @@ async function benchBundles(cwd) {
   }
 
   const base = median(samples.get("holdshort") ?? []);
-  console.log(`\n${bundles.length} bundles under suite=operatorframework`);
+  console.log(`\n${bundles.length} bundles: ${title}`);
   for (const [name, seconds] of samples) {
     const spread = `${Math.min(...seconds).toFixed(2)} to ${Math.max(...seconds).toFixed(2)}`;
     console.log(
@@ -67,25 +96,39 @@ async function benchBundles(cwd) {
     );
   }
   console.log(`  peak memory of holdshort: ${peakMemory(ours, cwd)} MiB`);
-  if (peerVersion.status !== 0) console.log("  operator-sdk is not on PATH, so it was not timed");
 }
 
-const source = resolve(process.env.INIT_CWD ?? ".", options.bundles);
-if (!existsSync(source)) {
-  console.error(
-    `${source} does not exist. Pass --bundles with a folder or tar archive that holds operators/NAME/VERSION/.`,
-  );
-  process.exit(2);
+/**
+ * @param {string} source
+ * @param {string} scratch
+ * @returns {string} the folder that holds `operators/`
+ */
+function unpack(source, scratch) {
+  if (statSync(source).isDirectory()) return source;
+  execFileSync("tar", ["-xf", source, "-C", scratch]);
+  return existsSync(join(scratch, "operators")) ? scratch : join(scratch, readdirSync(scratch)[0] ?? "");
 }
+
+const chosen = Object.entries(WORKLOADS).filter(([name]) => name === (options.only ?? name));
+if (chosen.length === 0) throw new Error(`--only takes ${Object.keys(WORKLOADS).join(" or ")}`);
 
 console.log(
   `Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}, median of ${options.rounds}`,
 );
-const unpacked = mkdtempSync(join(tmpdir(), "holdshort-bench-"));
-try {
-  const isFolder = statSync(source).isDirectory();
-  if (!isFolder) execFileSync("tar", ["-xf", source, "-C", unpacked]);
-  await benchBundles(isFolder ? source : unpacked);
-} finally {
-  rmSync(unpacked, { recursive: true, force: true });
+if (!HAS_PEER) console.log("operator-sdk is not timed: it must be on PATH");
+for (const [name, workload] of chosen) {
+  const source = resolve(process.env.INIT_CWD ?? ".", workload.source);
+  if (!existsSync(source)) {
+    console.error(
+      `${source} does not exist. Pass --${name} with a folder or tar archive that holds operators/NAME/VERSION/.`,
+    );
+    process.exitCode = 2;
+    continue;
+  }
+  const scratch = mkdtempSync(join(tmpdir(), "holdshort-bench-"));
+  try {
+    await bench(workload, unpack(source, scratch));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
 import type { Report } from "../core/report.js";
@@ -37,6 +38,8 @@ export async function judgeAndPrint(
   { output, failOnWarn, jobs }: JudgingFlags,
   judge: (options: RunOptions) => Promise<Report>,
 ): Promise<number> {
+  // With memory to spare, V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString("--heap-growing-percent=80");
   const progress = await startProgress();
   const categoriesFile = process.env.OPERATOR_BUNDLE_CATEGORIES;
   const report = await judge({ failOnWarn, jobs, categoriesFile, onProgress: progress.update }).finally(progress.stop);

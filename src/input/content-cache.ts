@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 
-const BUDGET_BYTES = 24 * 1024 * 1024;
+const BUDGET_BYTES = 16 * 1024 * 1024;
 
 /**
  * Remembers what was made of a file's bytes, so that identical files are parsed once.

@@ -1,4 +1,3 @@
-import { once } from "../core/collections.js";
 import type { Place } from "../core/finding.js";
 import type { Path, Value } from "../core/value.js";
 import { decodeText } from "./encoding.js";
@@ -22,13 +21,23 @@ export class Document {
   readonly value: Value;
   readonly repeatedKeys: readonly RepeatedKey[];
   readonly #segment: Segment;
-  readonly #tree: () => TreeNode;
+  readonly #buildTree: () => TreeNode;
+  #builtTree: TreeNode | undefined;
 
   constructor({ segment, value, repeatedKeys, buildTree }: Parsed) {
     this.value = value;
     this.repeatedKeys = repeatedKeys;
     this.#segment = segment;
-    this.#tree = once(buildTree);
+    this.#buildTree = buildTree;
+  }
+
+  #tree(): TreeNode {
+    return (this.#builtTree ??= this.#buildTree());
+  }
+
+  /** The syntax tree takes several times the document's size. It is built again if a line is asked for. */
+  dropTree(): void {
+    this.#builtTree = undefined;
   }
 
   /** A scalar as it is written. Where a version is meant, unquoted 4.10 must not become 4.1. */

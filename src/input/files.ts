@@ -54,9 +54,10 @@ export function isWithin(path: string, folder: string): boolean {
 /** Follows symbolic links. */
 export function entryType(path: string): EntryType {
   try {
-    return typeOf(statSync(path));
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? typeOf(stats) : "missing";
   } catch (error) {
-    if (["ENOENT", "ENOTDIR", "ELOOP"].includes(errorCode(error) ?? "")) return "missing";
+    if (["ENOTDIR", "ELOOP"].includes(errorCode(error) ?? "")) return "missing";
     throw accessError(error);
   }
 }

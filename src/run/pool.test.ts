@@ -90,6 +90,6 @@ test.for([
 
 test("the versions of an operator stay together, but still give every thread work", () => {
   const jobs: any[] = ["a/1", "b/1", "a/2", "a/3"].map((id) => ({ kind: "bundle", id }));
-  expect(toBatches(jobs, 1).map(({ indexes }) => indexes)).toEqual([[0, 2, 3], [1]]);
-  expect(toBatches(jobs, 2).map(({ indexes }) => indexes)).toEqual([[0, 2], [3], [1]]);
+  expect(toBatches(jobs, 1).map((batch) => batch.map(({ index }) => index))).toEqual([[0, 2, 3], [1]]);
+  expect(toBatches(jobs, 2).map((batch) => batch.map(({ index }) => index))).toEqual([[0, 2], [3], [1]]);
 });

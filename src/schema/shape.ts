@@ -23,8 +23,8 @@ export interface Shape<T> {
   decode(value: NonNullable<Value>, decoding: Decoding): Value;
   /** What a null in a list or map stands for. */
   zero: Value;
-  /** As a field, null is then no longer the same as absent. */
-  refusesNull?: boolean;
+  /** For a field whose null is not the same as absent. */
+  onNull?: "refuse" | "keep";
   /** Only carries the type. */
   decoded?: T;
 }
@@ -160,7 +160,7 @@ export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in k
     for (const key of Object.keys(value).toSorted()) {
       const given = value[key] ?? null;
       const name = (ignoresCase && names.get(key.toLowerCase())) || key;
-      if (given !== null || shapes.get(name)?.refusesNull) setKey(result, name, given);
+      if (given !== null || shapes.get(name)?.onNull) setKey(result, name, given);
     }
     return result;
   }
@@ -172,8 +172,8 @@ export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in k
     for (const key in value) {
       const shape = shapes.get(key);
       const given = value[key] ?? null;
-      if (given === null && shape?.refusesNull) {
-        decoding.mismatches.push({ path: [key], problem: "has no value" });
+      if (given === null && shape?.onNull) {
+        if (shape.onNull === "refuse") decoding.mismatches.push({ path: [key], problem: "has no value" });
         continue;
       }
       if (shape ? given === null : decoding.ignoresCase && names.has(key.toLowerCase())) {

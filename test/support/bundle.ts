@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { dump, load } from "js-yaml";
-import { describe, expect, test } from "vitest";
 import { formatPath } from "../../src/core/value.js";
 import { judgeBundle } from "../../src/subjects/olm/judge.js";
 import { createManifestCache } from "../../src/subjects/olm/read/bundle-files.js";
 import { gatherSettings, selectValidators } from "../../src/subjects/olm/settings.js";
 import { planSteps } from "../../src/subjects/olm/steps.js";
+import { checkCases } from "./check-cases.js";
 import { memoryFolder } from "./memory-folder.js";
 
 export const CSV = "manifests/beacon.clusterserviceversion.yaml";
@@ -17,7 +17,7 @@ const example = (name): any =>
   load(readFileSync(new URL(`../../examples/beacon-bundle/${name}`, import.meta.url), "utf8"));
 
 /** A bundle with no findings, with handles on its parts, so that each case shows only what differs. */
-function draft() {
+export function draft() {
   const files: any = { [CSV]: example(CSV), [CRD]: example(CRD), [ANNOTATIONS]: example(ANNOTATIONS) };
   const { [CSV]: csv, [CRD]: crd } = files;
   const install = csv.spec.install.spec;
@@ -57,7 +57,7 @@ function draft() {
   };
 }
 
-const asText = (content) =>
+export const asText = (content) =>
   typeof content === "string" || content instanceof Uint8Array
     ? content
     : dump(content, { lineWidth: -1, noRefs: true, skipInvalid: true });
@@ -83,44 +83,6 @@ export function judge(change = (_: any): unknown => undefined) {
 export const brief = ({ findings }) =>
   findings.map(({ severity, check, location }) => `${severity} ${check} ${formatPath(location?.path ?? [])}`.trim());
 
-const title = (change) =>
-  String(change)
-    .replaceAll(/\s+/g, " ")
-    .replace(/^\(b\) => /, "")
-    .slice(0, 140);
-
-/**
- * The cases of one check. A firing case is the change, a part of the message, and the path of the finding.
- * It must be the only finding, but for those of the checks that follow. A silent case must give none of this check.
- */
-export function describeCheck(
-  id,
-  { given = (_: any): unknown => undefined, fires, silent }: { given?: any; fires: any[][]; silent: any[] },
-) {
-  const run = (change) => judge((b) => [given(b), change(b)]);
-  describe(id, () => {
-    test.for(fires.map(([change, ...rest]) => [title(change), change, ...rest]))(
-      "fires on %s",
-      ([, change, message, path, ...others]) => {
-        const { findings } = run(change);
-        const own = findings.filter(({ check }) => check === id);
-        expect(own.map((finding) => [finding.message, formatPath(finding.location?.path ?? [])])).toEqual([
-          [expect.stringContaining(message), path],
-        ]);
-        expect(new Set(findings.map(({ check }) => check))).toEqual(
-          new Set([id, ...others.map((name) => `olm/${name}`)]),
-        );
-      },
-    );
-
-    test.for(silent.map((change) => [title(change), change]))("is silent on %s", ([, change]) => {
-      const { findings, skipped } = run(change);
-      expect(findings.filter(({ check }) => check === id)).toEqual([]);
-      expect(skipped.filter(({ cause }) => cause === "failed")).toEqual([]);
-    });
-
-    test("has cases of both kinds", () => expect(Math.min(fires.length, silent.length)).toBeGreaterThan(0));
-  });
-}
+export const describeCheck = checkCases(judge);
 
 export const unchanged = () => {};

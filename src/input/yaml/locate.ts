@@ -17,6 +17,8 @@ export function locate(root: TreeNode, segment: Segment, path: Path, excerpt: Ex
   // A list item, or the document itself, goes by the field that names it, or else by its first.
   const naming = NAMING_KEYS.map((name) => node.pairs.find((pair) => pair.key.text === name)).find(Boolean);
   const field = naming ?? node.pairs[0];
+  // Some other key at the top of the file would only mislead.
+  if (field && !naming && node === root) return { ...describe(field, segment, false), excerpt: undefined };
   if (field) return describe(field, segment, field === naming);
   return segment.positionOf(node.start, showValue && isShort(node) ? node.end : node.start);
 }

@@ -39,7 +39,7 @@ function arcWidth(rows: number): number {
 }
 
 function sideNote(bundle: GraphBundle): string {
-  return [...marksOf(bundle), bundle.skipRange ?? ""].join(" ").trim();
+  return [...marksOf(bundle), ...(bundle.skipRange ? [`skipRange ${bundle.skipRange}`] : [])].join(", ");
 }
 
 function column(title: string, ascending: readonly GraphBundle[], left: number): { shapes: string[]; width: number } {
@@ -48,7 +48,8 @@ function column(title: string, ascending: readonly GraphBundle[], left: number):
   const edges = bundles.flatMap((bundle, from) =>
     drawnUpgrades(bundle).map(({ to: name, via }) => {
       const to = rows.get(name) ?? from;
-      return { from, to, via, isLoop: bundle.isInLoop && (bundles[to]?.isInLoop ?? false) };
+      // Only the edges that lead backward get the loop's colour, since they are the ones to mend.
+      return { from, to, via, isLoop: to >= from && bundle.isInLoop };
     }),
   );
   const gutter = edges.reduce((widest, { from, to }) => Math.max(widest, from - to === 1 ? 0 : arcWidth(from - to)), 0);

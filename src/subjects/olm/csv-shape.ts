@@ -62,10 +62,10 @@ const spec = struct({
   ...each(string, "displayName", "description", "maturity", "minKubeVersion", "replaces"),
   ...each(strings, "keywords", "skips"),
   ...each(stringMap, "labels", "annotations"),
-  version: { ...formatted("a version such as 1.2.3", (text) => parseTolerant(text) !== undefined), refusesNull: true },
+  version: { ...formatted("a version such as 1.2.3", (text) => parseTolerant(text) !== undefined), onNull: "refuse" },
   release: {
     ...formatted("a release such as 1 or rc.2", (text) => parsePrerelease(text) !== undefined),
-    refusesNull: true,
+    onNull: "refuse",
   },
   install,
   installModes: list(struct({ type: string, supported: boolean })),

@@ -20,7 +20,7 @@ function asJson<T>(shape: Shape<T>): Shape<T> {
 }
 
 const header = each(string, "schema", "package", "name");
-const properties = list(struct({ type: string, value: anything }));
+const properties = list(struct({ type: string, value: { ...anything, onNull: "keep" } }));
 
 export const headerShape = asJson(struct(header));
 

@@ -1,7 +1,8 @@
 import type { GatheredFacts } from "../../../core/check.js";
 import { toJudgement, withId } from "../../../core/report.js";
 import type { Judgement } from "../../../core/report.js";
-import { emptyOutcome, runCheck } from "../../../core/run-check.js";
+import { emptyOutcome, runCheck, toSkip } from "../../../core/run-check.js";
+import { inputEmpty } from "../../../input/checks.js";
 import { judgeBundle } from "../judge.js";
 import type { ManifestCache } from "../read/bundle-files.js";
 import type { Steps } from "../steps.js";
@@ -53,7 +54,9 @@ export function* auditOperator(
     const { listing, files } = step.value;
     if (!Object.hasOwn(selection.bundles, listing.name)) continue;
     const judgement = judgeBundle(files, { steps: stepsFor(pipelineTarget(listing, settings)), cache });
-    validated.set(listing, { judgement, manifests: summariseManifests(files, cache) });
+    // An operator can have hundreds of megabytes. A string cut from a file would keep that file in memory.
+    validated.set(listing, { judgement: structuredClone(judgement), manifests: summariseManifests(files, cache) });
+    listing.csv.dropTree();
     yield;
   }
 
@@ -70,6 +73,7 @@ export function* auditOperator(
         { operator, listing, manifests },
         { operator, subject: listing.path, facts, outcome },
       );
+    listing.csv.dropTree();
     return [withId({ ...judgement, checks: judgement.checks + outcome.ran.size }, selection.bundles[listing.name])];
   });
 
@@ -83,6 +87,10 @@ function judgeOwn(operator: Operator, facts: GatheredFacts): Judgement {
   const outcome = emptyOutcome();
   for (const group of AUDIT_RULES)
     runGroup(group, group.operator, operator, { operator, subject: operator.path, facts, outcome });
+  if (operator.listings.length + operator.strays.length === 0 && !operator.ci.error && operator.ci.isEmpty) {
+    const reason = `${operator.path} holds neither a bundle nor a ci.yaml with content`;
+    outcome.skipped.push(toSkip(inputEmpty, operator.path, { cause: "failed", reason }));
+  }
   return toJudgement({ id: operator.path, kind: "operator", objects: operator.listings.length }, outcome);
 }
 

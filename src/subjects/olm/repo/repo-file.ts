@@ -51,6 +51,10 @@ export class RepoFile {
     return this.#document?.sourceAt(keys);
   }
 
+  dropTree(): void {
+    this.#document?.dropTree();
+  }
+
   at(...path: Path): Place {
     return this.#document?.place(this.file, path) ?? { file: this.file, path };
   }
