@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { groupBy } from "../src/core/collections.js";
 import { listChecks, listOptionalValidators } from "../src/index.js";
+import { PIPELINE_TESTS, idsOf } from "../src/subjects/olm/repo/pipeline.js";
 import { holdshort, ROOT } from "./support/cli.js";
 
 const escaped = (text) => text.replaceAll(/(`[^`]*`)|[<>*|[\]]/g, (match, code) => code ?? `\\${match}`);
@@ -11,7 +12,12 @@ function checksPage() {
   const sections = [...groupBy(listChecks(), ({ id }) => id.split("/")[0])].map(([area, checks]) => {
     const rows = checks.map(({ id, severity = "skip", summary, why, remedy }) => {
       const selectedBy = validators.filter((validator) => validator.checks.includes(id)).map(({ name }) => name);
-      const label = selectedBy.length > 0 ? `${severity}; with ${selectedBy.join(", ")}` : severity;
+      const pipelineTest = PIPELINE_TESTS.find((candidate) => !candidate.selector && idsOf(candidate).includes(id));
+      const label = [
+        severity,
+        ...(selectedBy.length > 0 ? [`with ${selectedBy.join(", ")}`] : []),
+        ...(pipelineTest ? [`in \`${pipelineTest.name}\``] : []),
+      ].join("; ");
       return `| \`${id}\` | ${label} | ${escaped(`${summary} ${why}`)} | ${escaped(remedy)} |`;
     });
     return [`## ${area}`, "", "| Id | Severity | What and why | Fix |", "|---|---|---|---|", ...rows].join("\n");
@@ -20,7 +26,7 @@ function checksPage() {
 
 Generated from the registry by \`npm run docs\`. \`holdshort explain ID\` prints the same.
 
-A "skip" is no finding: it names something that was not judged. "With" lists the [optional validators](bundles.md#optional-validators) that run a check; the other checks always run.
+A "skip" is no finding: it names something that was not judged. "With" lists the [optional validators](bundles.md#optional-validators) that run a check; the other checks always run. "In" names the test of [\`static-tests\`](repositories.md#static-tests) that a check belongs to.
 
 ${sections.join("\n\n")}
 `;

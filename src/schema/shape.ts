@@ -154,13 +154,19 @@ export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in k
   const shapes = new Map(Object.entries(fields));
   const names = new Map(Object.keys(fields).map((name) => [name.toLowerCase(), name]));
 
-  function withProperNames(value: ValueMap, ignoresCase: boolean): ValueMap {
+  function withProperNames(value: ValueMap, decoding: Decoding): ValueMap {
     const result: ValueMap = {};
-    // Go sees the keys sorted, and of two spellings the later wins.
+    const spellings = new Map<string, string>();
+    // Go sees the keys sorted. Of two spellings the later wins, but both must fit.
     for (const key of Object.keys(value).toSorted()) {
       const given = value[key] ?? null;
-      const name = (ignoresCase && names.get(key.toLowerCase())) || key;
-      if (given !== null || shapes.get(name)?.onNull) setKey(result, name, given);
+      const name = (decoding.ignoresCase && names.get(key.toLowerCase())) || key;
+      const shape = shapes.get(name);
+      if (given === null && !shape?.onNull) continue;
+      const earlier = spellings.get(name);
+      if (shape && earlier !== undefined) decodeChild(shape, earlier, value[earlier] ?? null, decoding);
+      spellings.set(name, key);
+      setKey(result, name, given);
     }
     return result;
   }
@@ -178,7 +184,7 @@ export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in k
       }
       if (shape ? given === null : decoding.ignoresCase && names.has(key.toLowerCase())) {
         decoding.mismatches.length = known;
-        return decodeStruct(withProperNames(value, decoding.ignoresCase), decoding);
+        return decodeStruct(withProperNames(value, decoding), decoding);
       }
       const decoded = shape ? decodeChild(shape, key, given, decoding) : given;
       if (decoded === given) continue;

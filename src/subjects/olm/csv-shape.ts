@@ -30,6 +30,23 @@ const apiServices = list(
   struct({ ...apiDescription, ...each(string, "group", "deploymentName"), containerPort: int32 }),
 );
 
+const link = struct(each(string, "name", "url"));
+
+/** What a catalog copies from the spec into a bundle's olm.csv.metadata, under the same names. */
+export const listingFields = {
+  ...each(string, "displayName", "description", "maturity", "minKubeVersion"),
+  ...each(stringMap, "labels", "annotations"),
+  keywords: strings,
+  installModes: list(struct({ type: string, supported: boolean })),
+  nativeAPIs: list(struct(each(string, "group", "version", "kind"))),
+  provider: link,
+  links: list(link),
+  maintainers: list(struct(each(string, "name", "email"))),
+};
+
+export const crdDescriptions = struct(each(list(struct(apiDescription)), "owned", "required"));
+export const apiServiceDefinitions = struct(each(apiServices, "owned", "required"));
+
 const permissions = list(struct({ serviceAccountName: string, rules: list(policyRule) }));
 
 const install = struct({
@@ -56,26 +73,19 @@ const webhook = struct({
   ),
 });
 
-const link = struct(each(string, "name", "url"));
-
 const spec = struct({
-  ...each(string, "displayName", "description", "maturity", "minKubeVersion", "replaces"),
-  ...each(strings, "keywords", "skips"),
-  ...each(stringMap, "labels", "annotations"),
+  ...listingFields,
+  replaces: string,
+  skips: strings,
   version: { ...formatted("a version such as 1.2.3", (text) => parseTolerant(text) !== undefined), onNull: "refuse" },
   release: {
     ...formatted("a release such as 1 or rc.2", (text) => parsePrerelease(text) !== undefined),
     onNull: "refuse",
   },
   install,
-  installModes: list(struct({ type: string, supported: boolean })),
-  customresourcedefinitions: struct(each(list(struct(apiDescription)), "owned", "required")),
-  apiservicedefinitions: struct(each(apiServices, "owned", "required")),
+  customresourcedefinitions: crdDescriptions,
+  apiservicedefinitions: apiServiceDefinitions,
   webhookdefinitions: list(webhook),
-  nativeAPIs: list(struct(each(string, "group", "version", "kind"))),
-  provider: link,
-  links: list(link),
-  maintainers: list(struct(each(string, "name", "email"))),
   icon: list(struct(each(string, "base64data", "mediatype"))),
   relatedImages: list(struct(each(string, "name", "image"))),
   selector: labelSelector,

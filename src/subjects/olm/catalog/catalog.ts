@@ -42,6 +42,8 @@ export interface Catalog {
   bundles: BundleBlob[];
   deprecations: DeprecationsBlob[];
   malformed: Problem[];
+  /** The documents that hold only blank lines or comments. */
+  empty: Place[];
   unparsed: { file: string; error: InputError }[];
   /** The packages with a part that could not be decoded. What seems missing from them may be in that part. */
   damaged: Set<string>;
@@ -55,6 +57,7 @@ export function toCatalog(files: readonly CatalogFile[]): Catalog {
     bundles: [],
     deprecations: [],
     malformed: [],
+    empty: [],
     unparsed: [],
     damaged: new Set(),
   };
@@ -71,6 +74,10 @@ export function toCatalog(files: readonly CatalogFile[]): Catalog {
 
 function addDocument(catalog: Catalog, { file, section }: CatalogFile, document: Document): void {
   const { value } = document;
+  if (value === null) {
+    catalog.empty.push(document.place(file, [], "key"));
+    return;
+  }
   if (!isMap(value)) {
     catalog.malformed.push({ message: "a document is not a map", at: document.place(file, [], "key") });
     return;

@@ -30,7 +30,7 @@ export function readCatalogFiles(folder: Folder, only?: string): CatalogFile[] {
         files.push({
           file: folder.pathOf(path),
           section: parent.split("/", 1).join(""),
-          ...readEntry(folder, path, allDocuments),
+          ...readEntry(folder, path, (bytes) => allDocuments(bytes, { keepsEmpty: true })),
         });
     }
   }

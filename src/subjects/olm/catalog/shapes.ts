@@ -1,25 +1,13 @@
-import {
-  anything,
-  base64,
-  boolean,
-  each,
-  int64,
-  list,
-  map,
-  strictly,
-  string,
-  stringMap,
-  strings,
-  struct,
-} from "../../../schema/shape.js";
+import { anything, base64, each, int64, list, strictly, string, strings, struct } from "../../../schema/shape.js";
 import type { Shape } from "../../../schema/shape.js";
+import { apiServiceDefinitions, crdDescriptions, listingFields } from "../csv-shape.js";
 
 // opm turns YAML into JSON before it decodes, so an unquoted number is never taken for a string.
 function asJson<T>(shape: Shape<T>): Shape<T> {
   return strictly(shape, { ignoresCase: true });
 }
 
-const header = each(string, "schema", "package", "name");
+const header = each({ ...string, onNull: "refuse" }, "schema", "package", "name");
 const properties = list(struct({ type: string, value: { ...anything, onNull: "keep" } }));
 
 export const headerShape = asJson(struct(header));
@@ -53,20 +41,7 @@ export const packagePropertyShape = asJson(struct(each(string, "packageName", "v
 export const objectPropertyShape = asJson(struct({ data: base64 }));
 
 const gvk = struct(each(string, "group", "version", "kind"));
-const link = struct(each(string, "name", "url"));
-const descriptions = struct(each(list(map(anything)), "owned", "required"));
-
-const csvMetadata = struct({
-  ...each(stringMap, "annotations", "labels"),
-  ...each(string, "description", "displayName", "maturity", "minKubeVersion"),
-  ...each(descriptions, "crdDescriptions", "apiServiceDefinitions"),
-  keywords: strings,
-  links: list(link),
-  provider: link,
-  maintainers: list(struct(each(string, "name", "email"))),
-  installModes: list(struct({ type: string, supported: boolean })),
-  nativeAPIs: list(gvk),
-});
+const csvMetadata = struct({ ...listingFields, crdDescriptions, apiServiceDefinitions });
 
 /** Any other type of property may have any value. */
 export const PROPERTY_SHAPES = new Map<string, Shape<unknown>>([

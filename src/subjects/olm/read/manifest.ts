@@ -77,11 +77,14 @@ function readContent(bytes: Uint8Array): ManifestContent {
   return { type: "object", ...readable };
 }
 
-/** The documents that are not empty, as far as they can be read. */
-export function withContent(all: Iterable<Document>): { documents: Document[]; error?: InputError } {
+/** The documents, as far as they can be read. Empty ones are left out unless `keepsEmpty` is set. */
+export function withContent(
+  all: Iterable<Document>,
+  { keepsEmpty = false } = {},
+): { documents: Document[]; error?: InputError } {
   const documents: Document[] = [];
   const result = attempt(() => {
-    for (const document of all) if (document.value !== null) documents.push(document);
+    for (const document of all) if (keepsEmpty || document.value !== null) documents.push(document);
   });
   return result instanceof InputError ? { documents, error: result } : { documents };
 }

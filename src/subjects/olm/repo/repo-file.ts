@@ -68,8 +68,11 @@ export function readRepoFile(folder: Folder, stem: string): RepoFile {
 }
 
 /** A syntax error is part of the result. Past a limit, it throws. */
-export function allDocuments(bytes: Uint8Array): { documents: Document[]; error?: InputError } {
-  const content = withContent(readDocuments(bytes));
+export function allDocuments(
+  bytes: Uint8Array,
+  options?: { keepsEmpty: boolean },
+): { documents: Document[]; error?: InputError } {
+  const content = withContent(readDocuments(bytes), options);
   if (content.error && content.error.fault !== "syntax") throw content.error;
   return content;
 }

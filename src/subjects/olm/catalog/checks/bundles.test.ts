@@ -14,6 +14,12 @@ describeCheck("catalog/fbc-property-invalid", {
       "must be a string",
       "properties[1].value.annotations.certified",
     ],
+    [
+      (c) => add(c, "olm.csv.metadata", { crdDescriptions: { owned: [{ version: 1 }] } }),
+      "must be a string",
+      "properties[1].value.crdDescriptions.owned[0].version",
+    ],
+    [(c) => add(c, "olm.gvk", { kind: "Beacon", Kind: 1 }), "must be a string", "properties[1].value.Kind"],
     [(c) => add(c, "olm.bundle.object", { data: "?" }), "not base64", "properties[1].value.data"],
     [(c) => object(c, "a: ["), "neither JSON nor YAML", "properties[1].value"],
   ],

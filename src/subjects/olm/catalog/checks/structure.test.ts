@@ -12,12 +12,13 @@ describeCheck("catalog/fbc-malformed", {
     [(c) => (c.files["beacon/README.md"] = "Read me."), "not a map", ""],
     [(c) => (c.channel.entries = "none"), "must be a list", "entries"],
     [(c) => (c.channel.name = 4.1), "must be a string", "name"],
+    [(c) => c.documents.push({ schema: "example.com/note", name: null }), "has no value", "name"],
     [(c) => (c.pkg.Name = "beacon"), "only in case", "Name"],
     [(c) => (c.pkg.icon = { base64data: "?" }), "not base64", "icon.base64data"],
   ],
   silent: [
     asJsonStream,
-    (c) => c.documents.push("", { schema: "example.com/note", entries: 1 }),
+    (c) => c.documents.push({ schema: "example.com/note", entries: 1 }),
     (c) => Object.assign(c.files, { "beacon/README.md": "Read me.", ".indexignore": "*.md\n" }),
   ],
 });
@@ -25,6 +26,8 @@ describeCheck("catalog/fbc-malformed", {
 describeCheck("catalog/fbc-schema-missing", {
   fires: [
     [(c) => c.documents.push({ name: "a" }), "no schema", "schema"],
+    [(c) => (c.files["beacon/catalog.yaml"] = `# Generated.\n${c.text()}`), "only comments or blank lines", ""],
+    [(c) => (c.files["beacon/catalog.yaml"] = `${c.text()}---\n\n`), "only comments or blank lines", ""],
     [
       (c) =>
         Object.assign(c.files, {
@@ -37,7 +40,12 @@ describeCheck("catalog/fbc-schema-missing", {
       "schema",
     ],
   ],
-  silent: [(c) => [(c.pkg.SCHEMA = c.pkg.schema), delete c.pkg.schema]],
+  silent: [
+    (c) => [(c.pkg.SCHEMA = c.pkg.schema), delete c.pkg.schema],
+    (c) => (c.files["beacon/catalog.yaml"] = `${c.text()}---\n`),
+    (c) => (c.files["beacon/catalog.yaml"] = `${c.text()}---\n---\nschema: example.com/note\n`),
+    (c) => (c.files["beacon/nothing.yaml"] = ""),
+  ],
 });
 
 describeCheck("catalog/fbc-name-missing", {

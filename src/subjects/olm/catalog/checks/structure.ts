@@ -28,8 +28,16 @@ const schemaMissing = defineCheck({
   summary: "A document in the catalog has no schema.",
   why: OPM_REFUSES,
   remedy: "Set `schema`, or list the file in .indexignore if it is not part of the catalog.",
-  run: ({ all }: Catalog) =>
-    all.filter(({ schema }) => !schema).map(({ at }) => ({ message: "a document has no schema", at: at("schema") })),
+  *run({ all, empty }: Catalog) {
+    for (const { schema, at } of all) if (!schema) yield { message: "a document has no schema", at: at("schema") };
+    for (const at of empty) {
+      yield {
+        message: "a document holds only comments or blank lines, and opm takes it for one without a schema",
+        remedy: "Delete the --- that cuts these lines off from the document beside them, or delete the lines.",
+        at,
+      };
+    }
+  },
 });
 
 const nameMissing = defineCheck({
