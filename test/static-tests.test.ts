@@ -116,7 +116,12 @@ test.for([
 test("only a line that is the command skips a check", () => {
   const text =
     "Looks good.\r\n/test skip check_a \r\n> /test skip check_b\nuse /test skip check_c\n```\n/test skip check_d\n```\n/test  skip catalog/e";
-  for (const input of [text, JSON.stringify([{ body: text }]), JSON.stringify({ comments: [{ body: text }] })]) {
+  for (const input of [
+    text,
+    text.replaceAll(/\r?\n/g, "\r"),
+    JSON.stringify([{ body: text }]),
+    JSON.stringify({ comments: [{ body: text }] }),
+  ]) {
     expect(skipsInComments(input)).toEqual(["check_a", "catalog/e"]);
   }
 });

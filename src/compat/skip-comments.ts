@@ -14,7 +14,7 @@ export function skipsInComments(text: string): string[] {
 
 function skipsIn(comment: string): string[] {
   let inCode = false;
-  return comment.split(/\r?\n/).flatMap((line) => {
+  return comment.split(/\r\n?|\n/).flatMap((line) => {
     if (/^ {0,3}(?:```|~~~)/.test(line)) inCode = !inCode;
     const name = /^ {0,3}\/test[ \t]+skip[ \t]+([\w/-]+)\s*$/.exec(line)?.[1];
     return name && !inCode ? [name] : [];

@@ -14,6 +14,11 @@ test("bytes with the same CRC-32 are told apart", () => {
   expect(computedFor(100, "plumless", "buckeroo")).toEqual(["plumless", "buckeroo"]);
 });
 
+test("files that differ only at the far end are told apart", () => {
+  const texts = ["a", "b"].map((end) => end.padStart(10_000, "#"));
+  expect(computedFor(100_000, ...texts)).toEqual(texts);
+});
+
 test("the least recently used give way", () => {
   expect(computedFor(2, "a", "b", "a", "c", "a", "b")).toEqual(["a", "b", "c", "b"]);
 });

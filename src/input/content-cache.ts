@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
 
 const BUDGET_BYTES = 16 * 1024 * 1024;
+const SAMPLE_BYTES = 4096;
 
 /**
  * Remembers what was made of a file's bytes, so that identical files are parsed once.
@@ -16,8 +17,8 @@ export class ContentCache<Result> {
   ) {}
 
   get(bytes: Uint8Array): Result {
-    // The checksum only picks the candidate. The bytes decide.
-    const key = crc32(bytes);
+    // The length and the start only pick the candidate. The bytes decide.
+    const key = crc32(bytes.subarray(0, SAMPLE_BYTES), bytes.length);
     const candidate = this.#entries.get(key);
     const entry =
       candidate && Buffer.compare(candidate.bytes, bytes) === 0 ? candidate : { bytes, result: this.compute(bytes) };

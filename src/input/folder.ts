@@ -10,11 +10,17 @@ export interface Folder {
   read(name: string): Uint8Array;
 }
 
-/** For a folder that several readers go through in turn. Each file is read once. */
+/** For a folder that several readers go through in turn. Each file is read once, and each folder listed once. */
 export function remembering(folder: Folder): Folder {
   const contents = new Map<string, Uint8Array>();
+  const listings = new Map<string, Entry[]>();
   return {
     ...folder,
+    list(name) {
+      const entries = listings.get(name) ?? folder.list(name);
+      listings.set(name, entries);
+      return [...entries];
+    },
     read(name) {
       const bytes = contents.get(name) ?? folder.read(name);
       contents.set(name, bytes);

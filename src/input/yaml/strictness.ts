@@ -8,10 +8,14 @@ import type { ParserState } from "./engine.js";
 const NOTEWORTHY = /[\0-\x08\v\f\x0e-\x1f\x7f-\x9f\u2028\u2029\uFFFE\uFFFF]/;
 const FORBIDDEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\uFFFE\uFFFF]/;
 /* oxlint-enable no-control-regex */
+/** Running over these is faster than searching for the others. */
+const PRINTABLE_ASCII = /[\n -~]*/y;
 
 /** Refuses control characters, and tells whether there are line breaks that only go-yaml knows. */
 export function inspectCharacters(segment: Segment): { hasUnicodeBreaks: boolean } {
-  if (!NOTEWORTHY.test(segment.text)) return { hasUnicodeBreaks: false };
+  PRINTABLE_ASCII.lastIndex = 0;
+  PRINTABLE_ASCII.test(segment.text);
+  if (!NOTEWORTHY.test(segment.text.slice(PRINTABLE_ASCII.lastIndex))) return { hasUnicodeBreaks: false };
   const offset = segment.text.search(FORBIDDEN);
   if (offset < 0) return { hasUnicodeBreaks: true };
   const code = segment.text.charCodeAt(offset);

@@ -18,6 +18,11 @@ export class CompressedSize {
     return base64Length(this.bytes.length * SAFETY_FACTOR + GZIP_FRAME_BYTES);
   }
 
+  /** A file that an earlier bundle also had may be measured already. */
+  get hasTightBound(): boolean {
+    return this.#byLevel.has(FASTEST_LEVEL);
+  }
+
   tightBound(): number {
     return this.#at(FASTEST_LEVEL) * SAFETY_FACTOR;
   }
@@ -40,7 +45,10 @@ function base64Length(bytes: number): number {
 /** The exact total if it is over `threshold`, else undefined. */
 export function totalIfOver(sizes: readonly CompressedSize[], threshold: number): number | undefined {
   let bound = sizes.reduce((sum, size) => sum + size.looseBound, 0);
-  for (const size of sizes.toSorted((a, b) => b.looseBound - a.looseBound)) {
+  const cheapestFirst = sizes.toSorted(
+    (a, b) => Number(b.hasTightBound) - Number(a.hasTightBound) || b.looseBound - a.looseBound,
+  );
+  for (const size of cheapestFirst) {
     if (bound <= threshold) break;
     bound += size.tightBound() - size.looseBound;
   }

@@ -93,14 +93,15 @@ class QuickParser {
     const { cursor } = this;
     const map: ValueMap = {};
     const pairs: Pair[] | undefined = this.enter();
-    for (let key: string | undefined = firstKey; ; key = this.key()) {
-      // What every object inherits, such as __proto__, also counts as taken.
-      if (key === undefined || map[key] !== undefined) throw NOT_ORDINARY;
+    for (let key: string | undefined = firstKey, count = 1; ; key = this.key(), count++) {
+      if (key === undefined || key === "__proto__") throw NOT_ORDINARY;
       const keyNode = this.node;
       map[key] = this.valueAfterKey(indent);
       pairs?.push({ key: keyNode, value: this.node });
-      if (cursor.indent < indent) return this.leave(map, start, undefined, pairs);
-      if (cursor.indent > indent) throw NOT_ORDINARY;
+      if (cursor.indent === indent) continue;
+      // Counting at the end finds a repeated key faster than looking up each new one.
+      if (cursor.indent > indent || (count > 1 && Object.keys(map).length < count)) throw NOT_ORDINARY;
+      return this.leave(map, start, undefined, pairs);
     }
   }
 

@@ -8,6 +8,7 @@ import { attempt, InputError } from "../../../input/input-error.js";
 import { decodeCrd } from "../../../k8s/crd.js";
 import type { Crd } from "../../../k8s/crd.js";
 import { refOf, splitApiVersion } from "../../../k8s/object.js";
+import { shelveSchemas } from "../../../k8s/shelve-schemas.js";
 import { decode } from "../../../schema/shape.js";
 import type { DecodeResult } from "../../../schema/shape.js";
 import { CompressedSize } from "../compressed-size.js";
@@ -72,9 +73,10 @@ function readContent(bytes: Uint8Array): ManifestContent {
   const readable = { document, ref, later, laterContent };
   if (ref.kind === "ClusterServiceVersion")
     return { type: "csv", decoded: decode(csvShape, document.value), ...readable };
-  if (ref.kind === "CustomResourceDefinition")
-    return { type: "crd", decoded: decodeCrd(ref.apiVersion, document.value), ...readable };
-  return { type: "object", ...readable };
+  if (ref.kind !== "CustomResourceDefinition") return { type: "object", ...readable };
+  const decoded = decodeCrd(ref.apiVersion, document.value);
+  shelveSchemas(document.value, () => firstWithContent(olmDocuments(bytes))?.value ?? null);
+  return { type: "crd", decoded, ...readable };
 }
 
 /** The documents, as far as they can be read. Empty ones are left out unless `keepsEmpty` is set. */

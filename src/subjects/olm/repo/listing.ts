@@ -94,13 +94,10 @@ export function readListing(name: string, folder: Folder, cache: ManifestCache):
     .map((end) => names.find((file) => file.endsWith(`.clusterserviceversion.${end}`)))
     .find(Boolean);
   const content = csvName ? documentsIn(folder, csvName, cache) : { documents: [] };
-  const absent = new InputError(
-    "syntax",
-    csvName ? "it is empty" : "it holds no file named *.clusterserviceversion.yaml",
-  );
+  const absence = csvName ? "it is empty" : "it holds no file named *.clusterserviceversion.yaml";
   const csv = new RepoFile(
     folder.pathOf(csvName ?? "manifests"),
-    content.documents.length > 0 ? content : { error: absent, ...content },
+    content.documents.length > 0 ? content : { error: new InputError("syntax", absence), ...content },
   );
   return new Listing(
     name,
