@@ -9,7 +9,12 @@ rmSync(join(ROOT, "dist"), { recursive: true, force: true });
 // One flat folder: the pool finds worker.js beside whichever chunk it ends up in.
 await build({
   absWorkingDir: ROOT,
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", worker: "src/run/worker.ts" },
+  entryPoints: {
+    cli: "src/cli/main.ts",
+    index: "src/index.ts",
+    rego: "src/rego/index.ts",
+    worker: "src/run/worker.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,

@@ -85,7 +85,7 @@ async function planJobs(
 ): Promise<{ jobs: Job[]; failures: Judgement[] }> {
   const hasRepository = found.some(({ operators, catalogs }) => operators.length + catalogs.length > 0);
   const repository = hasRepository
-    ? await (await import("./repository-jobs.js")).repositoryJobs(found)
+    ? (await import("./repository-jobs.js")).repositoryJobs(found)
     : { jobs: [], failures: [] };
   const others = found.flatMap((content): Job[] => [
     ...content.bundles.map((id) => ({ kind: "bundle" as const, id })),

@@ -26,12 +26,12 @@ export interface RepositoryJobs {
 }
 
 /** Makes the jobs for operators and catalogs, each with what its repository's config.yaml says about it. */
-export async function repositoryJobs(found: readonly Found[]): Promise<RepositoryJobs> {
+export function repositoryJobs(found: readonly Found[]): RepositoryJobs {
   const failures: Judgement[] = [];
   const repositories = new Map<string, Repository>();
 
-  async function repositoryAt(root: string): Promise<Repository> {
-    const repository = repositories.get(resolve(root)) ?? (await readRepository(root, failures));
+  function repositoryAt(root: string): Repository {
+    const repository = repositories.get(resolve(root)) ?? readRepository(root, failures);
     repositories.set(resolve(root), repository);
     return repository;
   }
@@ -48,7 +48,7 @@ export async function repositoryJobs(found: readonly Found[]): Promise<Repositor
       ...(whole ? layout.bundles.map((bundle) => [bundle, childPath(id, bundle)] as const) : []),
       ...mentions.flatMap(({ only, given }) => (only === undefined ? [] : [[only, given] as const])),
     ]);
-    const { config, waivedFor } = isInOperators(id) ? await repositoryAt(join(id, "../..")) : NO_REPOSITORY;
+    const { config, waivedFor } = isInOperators(id) ? repositoryAt(join(id, "../..")) : NO_REPOSITORY;
     jobs.push({
       kind: "operator",
       id,
@@ -64,7 +64,7 @@ export async function repositoryJobs(found: readonly Found[]): Promise<Repositor
     // The catalog of one OpenShift version, one package in it, or that package's file.
     const depth = [".", "..", "../.."].findIndex((up) => isCatalogVersionFolder(join(id, up)));
     const version = join(id, "../".repeat(Math.max(depth, 0)));
-    const { config, waivedFor } = depth < 0 ? NO_REPOSITORY : await repositoryAt(join(version, "../.."));
+    const { config, waivedFor } = depth < 0 ? NO_REPOSITORY : repositoryAt(join(version, "../.."));
     const packages =
       depth === 0
         ? listFolder(id).map(({ name }) => ({ name, path: childPath(id, name) }))
@@ -83,7 +83,7 @@ export async function repositoryJobs(found: readonly Found[]): Promise<Repositor
   return { jobs, failures };
 }
 
-async function readRepository(root: string, failures: Judgement[]): Promise<Repository> {
+function readRepository(root: string, failures: Judgement[]): Repository {
   let config: RepoConfig;
   try {
     config = readRepoConfig(diskFolder(root));
@@ -91,5 +91,5 @@ async function readRepository(root: string, failures: Judgement[]): Promise<Repo
     failures.push(stoppedBy(error, { id: childPath(root, "config.yaml"), kind: "repository" }));
     return NO_REPOSITORY;
   }
-  return { config, waivedFor: await compileWaivers(config.waivers.filter(({ test }) => isWaivable(test))) };
+  return { config, waivedFor: compileWaivers(config.waivers.filter(({ test }) => isWaivable(test))) };
 }

@@ -4,6 +4,8 @@ export interface GoUrl {
   scheme: string;
   host: string;
   hasUser: boolean;
+  /** As it is written, like the query and the fragment. */
+  path: string;
   query: string;
   fragment: string;
 }
@@ -30,19 +32,20 @@ function parse(text: string, isRequest: boolean): GoUrl | undefined {
   if (CONTROL.test(text) || text.startsWith(":")) return undefined;
   const prefix = /^[a-z][a-z\d+.-]*:/i.exec(text)?.[0] ?? "";
   const [rest, query] = cut(text.slice(prefix.length), "?");
-  const url = { scheme: prefix.slice(0, -1).toLowerCase(), host: "", hasUser: false, query, fragment: "" };
+  const url = { scheme: prefix.slice(0, -1).toLowerCase(), host: "", hasUser: false, path: "", query, fragment: "" };
 
   if (!rest.startsWith("/")) {
     if (url.scheme) return url;
     if (isRequest || cut(rest, "/")[0].includes(":")) return undefined;
   }
   const hasAuthority = rest.startsWith("//") && (url.scheme !== "" || (!isRequest && !rest.startsWith("///")));
-  const [authority, path] = hasAuthority ? cut(rest.slice(2), "/") : ["", rest];
+  const authority = hasAuthority ? cut(rest.slice(2), "/")[0] : "";
+  const path = hasAuthority ? rest.slice(2 + authority.length) : rest;
   const at = authority.lastIndexOf("@");
   const user = authority.slice(0, Math.max(at, 0));
   const host = authority.slice(at + 1);
   if (BAD_ESCAPE.test(path) || BAD_ESCAPE.test(user) || !USER.test(user) || !isHost(host)) return undefined;
-  return { ...url, host, hasUser: at >= 0 };
+  return { ...url, host, path, hasUser: at >= 0 };
 }
 
 function isHost(host: string): boolean {

@@ -2,6 +2,7 @@ import { UsageError } from "../../../core/errors.js";
 import { formatPath } from "../../../core/value.js";
 import type { Folder } from "../../../input/folder.js";
 import { InputError } from "../../../input/input-error.js";
+import { compilePattern } from "../../../schema/re2.js";
 import { decode, list, string, strings, struct } from "../../../schema/shape.js";
 import { UnreadableFile } from "../read/unreadable.js";
 import { readRepoFile } from "./repo-file.js";
@@ -42,20 +43,15 @@ export function readRepoConfig(root: Folder): RepoConfig {
 }
 
 /** Returns the function that gives the tests waived for an operator. A pattern must match at the start of its name. */
-export async function compileWaivers(waivers: RepoConfig["waivers"]): Promise<(operator: string) => string[]> {
-  if (waivers.length === 0) return () => [];
-  // Patterns that users supply run in linear time.
-  const { RE2JS } = await import("re2js");
+export function compileWaivers(waivers: RepoConfig["waivers"]): (operator: string) => string[] {
   const compiled = waivers.map(({ test, patterns }) => ({
     test,
     patterns: patterns.map((pattern) => {
-      try {
-        return RE2JS.compile(pattern);
-      } catch {
-        throw new UsageError(
-          `config.yaml waives ${test} by the pattern ${JSON.stringify(pattern)}, which is not an RE2 regular expression`,
-        );
-      }
+      const expression = compilePattern(pattern);
+      if (expression) return expression;
+      throw new UsageError(
+        `config.yaml waives ${test} by the pattern ${JSON.stringify(pattern)}, which is not an RE2 regular expression`,
+      );
     }),
   }));
   return (operator) =>

@@ -1,0 +1,162 @@
+import { wrongType } from "../error.js";
+import type { Site } from "../error.js";
+import { tick } from "../meter.js";
+import { itemsOf } from "../values/collections.js";
+import { toInteger } from "../values/decimal.js";
+import {
+  ANY,
+  ARRAY,
+  COLLECTION,
+  Decimal,
+  isArray,
+  isCollection,
+  isNumber,
+  isObject,
+  nameKinds,
+  kindOf,
+  NUMBER,
+  OBJECT,
+  RegoSet,
+  SET,
+  STRING,
+} from "../values/value.js";
+import type { Kind, Value } from "../values/value.js";
+
+/** What a built-in takes in one position. `read` gives undefined for a value of another type. */
+export interface Parameter<Taken> {
+  kinds: Kind;
+  /** Completes "must be …". */
+  wanted: string;
+  read: (value: Value) => Taken | undefined;
+}
+
+/** What the program that runs a policy hears of it, and gives to it. */
+export interface Host {
+  /** The value of `opa.runtime()`. */
+  runtime?: Value;
+  print?: (text: string, site: Site) => void;
+  /** A built-in failed, and its call became undefined. */
+  onBuiltinError?: (reason: string, site: Site) => void;
+  /** The keys of a parametrised test are bound, and the rest of its body is about to run. */
+  onTestCase?: (keys: readonly Value[], site: Site) => void;
+}
+
+export interface CallContext {
+  site: Site;
+  host: Host;
+  /** Gives the same value for the same key throughout one evaluation. */
+  once: (key: string, compute: () => Value) => Value;
+}
+
+export interface Builtin {
+  parameters: readonly Parameter<unknown>[];
+  result: Kind;
+  /** Gives undefined for no result, and throws a `BuiltinFailure` for an error. */
+  run: (...args: never[]) => Value | undefined;
+  /** Whether `run` takes a context first. Its result then depends on more than its arguments. */
+  isContextual?: boolean;
+  /** Gone in Rego v1. */
+  isDeprecated?: boolean;
+}
+
+export type Builtins = Readonly<Record<string, Builtin>>;
+
+type Parameters<Taken extends unknown[]> = { [Index in keyof Taken]: Parameter<Taken[Index]> };
+
+export function pure<Taken extends unknown[]>(
+  parameters: [...Parameters<Taken>],
+  result: Kind,
+  run: (...args: NoInfer<Taken>) => Value | undefined,
+): Builtin {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `applyBuiltin` passes what the parameters read
+  return { parameters, result, run: run as unknown as Builtin["run"] };
+}
+
+export function contextual<Taken extends unknown[]>(
+  parameters: [...Parameters<Taken>],
+  result: Kind,
+  run: NoInfer<(context: CallContext, ...args: Taken) => Value | undefined>,
+): Builtin {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- as above
+  return { parameters, result, run: run as unknown as Builtin["run"], isContextual: true };
+}
+
+export function applyBuiltin(
+  { parameters, run }: Builtin,
+  args: readonly Value[],
+  context: CallContext | undefined,
+): Value | undefined {
+  const taken: unknown[] = context ? [context] : [];
+  for (let index = 0; index < parameters.length; index++) {
+    const expected = parameters[index] ?? anything;
+    const value = args[index] ?? null;
+    if (typeof value === "string" || isArray(value)) tick(value.length >> 5);
+    const read = expected.read(value);
+    if (read === undefined) {
+      const kind = kindOf(value);
+      wrongType(
+        `argument ${index + 1} must be ${expected.wanted}${kind & expected.kinds ? "" : `, not ${nameKinds(kind)}`}`,
+      );
+    }
+    taken.push(read);
+  }
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `pure` ties `run` to its parameters
+  return run(...(taken as never[]));
+}
+
+export function parameter<Taken>(
+  kinds: Kind,
+  wanted: string,
+  read: (value: Value) => Taken | undefined,
+): Parameter<Taken> {
+  return { kinds, wanted, read };
+}
+
+export function either<A, B>(a: Parameter<A>, b: Parameter<B>): Parameter<A | B> {
+  return parameter(a.kinds | b.kinds, `${a.wanted} or ${b.wanted}`, (value) => {
+    const first = a.read(value);
+    return first === undefined ? b.read(value) : first;
+  });
+}
+
+/** An array or a set, unless `kinds` narrows it, whose items are all of one sort. */
+export function listOf<Item>(item: Parameter<Item>, wanted: string, kinds = ARRAY | SET): Parameter<Item[]> {
+  return parameter(kinds, wanted, (value) => {
+    if (!isCollection(value) || !(kindOf(value) & kinds)) return undefined;
+    const items: Item[] = [];
+    for (const one of itemsOf(value)) {
+      const read = item.read(one);
+      if (read === undefined) return undefined;
+      items.push(read);
+    }
+    return items;
+  });
+}
+
+export const anything = parameter(ANY, "a value", (value) => value);
+export const string = parameter(STRING, "a string", (value) => (typeof value === "string" ? value : undefined));
+export const number = parameter(NUMBER, "a number", (value) => (isNumber(value) ? value : undefined));
+export const array = parameter(ARRAY, "an array", (value) => (isArray(value) ? value : undefined));
+export const object = parameter(OBJECT, "an object", (value) => (isObject(value) ? value : undefined));
+export const set = parameter(SET, "a set", (value) => (value instanceof RegoSet ? value : undefined));
+export const collection = parameter(COLLECTION, "a collection", (value) => (isCollection(value) ? value : undefined));
+export const list = parameter(
+  ARRAY | SET,
+  "an array or a set",
+  (value) => set.read(value)?.members ?? array.read(value),
+);
+export const strings = listOf(string, "an array or a set of strings");
+
+/** Of any size and spelling: `1.0` will do. */
+export const integer = parameter(NUMBER, "an integer", (value) => (isNumber(value) ? toInteger(value) : undefined));
+
+/** An offset or a count. As in Go's `int`, `1.0` will not do. */
+export const int = parameter(NUMBER, "an integer", (value) => {
+  if (!isNumber(value) || value instanceof Decimal) return undefined;
+  const double = Number(value);
+  return Number.isInteger(double) && Math.abs(double) <= 2 ** 63 ? double : undefined;
+});
+
+export const oneOrMoreStrings = parameter(STRING | ARRAY | SET, "a string, or an array or a set of strings", (value) =>
+  typeof value === "string" ? [value] : strings.read(value),
+);

@@ -1,0 +1,148 @@
+import { RegoError } from "../error.js";
+import { asExhausted, tick } from "../meter.js";
+import type { Clause, Definition, Node } from "../resolve/ir.js";
+import { nameOf } from "../resolve/tree.js";
+import { equal } from "../values/order.js";
+import { SetBuilder } from "../values/sets.js";
+import type { Value } from "../values/value.js";
+import { compileCollector, compileResults, computeAll } from "./compiler.js";
+import type { CompiledRule, Compiler, Compute, Frame } from "./compiler.js";
+import { Draft } from "./draft.js";
+import type { Scope } from "./scope.js";
+
+/** All of a node's definitions, or for a test just one of them. */
+export function compileRule(compiler: Compiler, node: Node, definitions: readonly Definition[]): CompiledRule {
+  const site = definitions[0]?.site ?? { file: "", line: 0, column: 0 };
+  const named =
+    <Result>(run: (frame: Frame, scope: Scope) => Result): typeof run =>
+    (frame, scope) => {
+      try {
+        tick();
+        return run(frame, scope);
+      } catch (error) {
+        throw asExhausted(error)?.within(nameOf(node.path), site) ?? error;
+      }
+    };
+  if (node.kind !== "dynamic") {
+    const value = named(
+      node.kind === "set" ? compileSet(compiler, definitions) : compileSingle(compiler, node, definitions),
+    );
+    return {
+      value: node.kind === "function" ? rememberLastCall(value, node.arity) : value,
+      draft: () => new Draft(site),
+    };
+  }
+  const fillers = definitions.map((definition) => compileFiller(compiler, definition));
+  const fill = named((frame, scope) => {
+    const draft = new Draft(site);
+    for (const filler of fillers) filler(draft, frame, scope);
+    return draft;
+  });
+  return { value: () => undefined, draft: (scope) => fill([], scope) };
+}
+
+/** As `compileCollector`, for a clause, whose head is covered when it gives a result. */
+function compileClause<Sink>(
+  compiler: Compiler,
+  { body, head }: Clause,
+  add: (sink: Sink, value: Value, keys: Value[] | undefined) => boolean,
+): (sink: Sink, frame: Frame, scope: Scope) => boolean {
+  const { keys, value } = compileResults(compiler, body);
+  const { covered } = compiler;
+  return compileCollector<Sink>(compiler, body, (sink, frame, scope) => {
+    covered?.add(head);
+    return add(sink, value(frame, scope) ?? null, keys.length > 0 ? computeAll(keys, frame, scope) : undefined);
+  });
+}
+
+function compileSet(compiler: Compiler, definitions: readonly Definition[]): Compute {
+  const collectors = definitions.flatMap(({ clauses }) =>
+    clauses.map((clause) =>
+      compileClause<SetBuilder>(compiler, clause, (members, member) => {
+        members.add(member);
+        return false;
+      }),
+    ),
+  );
+  return (frame, scope) => {
+    const members = new SetBuilder();
+    for (const collect of collectors) collect(members, frame, scope);
+    return members.finish();
+  };
+}
+
+function compileFiller(
+  compiler: Compiler,
+  { clauses: [clause], isMultiValue, site }: Definition,
+): (draft: Draft, frame: Frame, scope: Scope) => boolean {
+  if (!clause) return () => false;
+  return compileClause<Draft>(compiler, clause, (draft, value, keys = []) => {
+    if (isMultiValue) draft.at(keys, site).add(value);
+    else draft.at(keys, site).set(value);
+    return false;
+  });
+}
+
+interface Outcome {
+  value: Value | undefined;
+  /** Whether the definition that is running has given a value, so that its `else` does not apply. */
+  isAnswered: boolean;
+}
+
+/** A complete rule or a function: every solution of every definition must give the same value. */
+function compileSingle(compiler: Compiler, node: Node, definitions: readonly Definition[]): Compute {
+  const ordinary = definitions.filter(({ isDefault }) => !isDefault);
+  const cannotConflict = haveOneConstant(ordinary.flatMap(({ clauses }) => clauses));
+  const compileChain = ({ clauses }: Definition): ((outcome: Outcome, frame: Frame, scope: Scope) => boolean)[] =>
+    clauses.map((clause) =>
+      compileClause<Outcome>(compiler, clause, (outcome, value) => {
+        if (outcome.value === undefined) outcome.value = value;
+        else if (!equal(outcome.value, value)) throw conflict(node, clause);
+        outcome.isAnswered = true;
+        return cannotConflict;
+      }),
+    );
+  const chains = ordinary.map(compileChain);
+  const [fallback] = definitions.filter(({ isDefault }) => isDefault).flatMap(compileChain);
+
+  return (frame, scope) => {
+    const outcome: Outcome = { value: undefined, isAnswered: false };
+    for (const chain of chains) {
+      outcome.isAnswered = false;
+      for (const clause of chain) {
+        if (clause(outcome, frame, scope)) return outcome.value;
+        if (outcome.isAnswered) break;
+      }
+    }
+    if (outcome.value === undefined) fallback?.(outcome, frame, scope);
+    return outcome.value;
+  };
+}
+
+function haveOneConstant(clauses: readonly Clause[]): boolean {
+  const [first, ...others] = clauses.map(({ body }) => body.results[0]);
+  return (
+    first?.type === "constant" && others.every((other) => other?.type === "constant" && equal(other.value, first.value))
+  );
+}
+
+function conflict({ kind, path }: Node, { head }: Clause): RegoError {
+  const reason = `${nameOf(path)} gives two different values${kind === "function" ? " for the same arguments" : ""}`;
+  return new RegoError("eval_conflict_error", reason, head.site);
+}
+
+/** Rules side by side often ask a helper the same thing, and a chain of helpers that each call the next twice would never end. */
+function rememberLastCall(compute: Compute, arity: number): Compute {
+  let lastScope: Scope | undefined;
+  let lastFrame: Frame = [];
+  let lastResult: Value | undefined;
+  return (frame, scope) => {
+    let isSame = scope === lastScope;
+    for (let index = 0; isSame && index < arity; index++) isSame = frame[index] === lastFrame[index];
+    if (isSame) return lastResult;
+    lastResult = compute(frame, scope);
+    lastScope = scope;
+    lastFrame = frame;
+    return lastResult;
+  };
+}
