@@ -6,19 +6,21 @@ import { EXIT_CODES } from "../core/verdict.js";
 import { COMMON_FORMATS, formatReport } from "../report/formats.js";
 import type { Format } from "../report/formats.js";
 import type { RunOptions } from "../run/options.js";
+import { addPolicyFlags, toPolicyOptions } from "./policy-flags.js";
+import type { PolicyFlags } from "./policy-flags.js";
 import { startProgress } from "./progress.js";
 import { wantsColor, writeResult } from "./streams.js";
 
 // What all commands that judge have in common.
 
-export interface JudgingFlags {
+export interface JudgingFlags extends PolicyFlags {
   output: Format;
   failOnWarn?: boolean;
   jobs?: number;
 }
 
 export function addJudgingFlags(command: Command, ...peerFormats: Format[]): Command {
-  return command
+  return addPolicyFlags(command)
     .addOption(
       new Option("-o, --output <format>", "the report's format")
         .choices([...COMMON_FORMATS, ...peerFormats])
@@ -35,14 +37,20 @@ function parseCount(text: string): number {
 
 /** Makes the library call, prints its report and returns the exit code. */
 export async function judgeAndPrint(
-  { output, failOnWarn, jobs }: JudgingFlags,
+  { output, failOnWarn, jobs, ...policyFlags }: JudgingFlags,
   judge: (options: RunOptions) => Promise<Report>,
 ): Promise<number> {
   // With memory to spare, V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=80");
   const progress = await startProgress();
   const categoriesFile = process.env.OPERATOR_BUNDLE_CATEGORIES;
-  const report = await judge({ failOnWarn, jobs, categoriesFile, onProgress: progress.update }).finally(progress.stop);
+  const report = await judge({
+    ...toPolicyOptions(policyFlags),
+    failOnWarn,
+    jobs,
+    categoriesFile,
+    onProgress: progress.update,
+  }).finally(progress.stop);
   await writeResult(formatReport(report, output, { color: wantsColor() }));
   return EXIT_CODES[report.verdict];
 }

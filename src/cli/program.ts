@@ -5,6 +5,7 @@ import { addBundleCommand } from "./bundle.js";
 import { addCheckCommand } from "./check.js";
 import { addExplainCommand } from "./explain.js";
 import { addGraphCommand } from "./graph.js";
+import { addPolicyCommand } from "./policy.js";
 import { addStaticTestsCommand } from "./static-tests.js";
 
 /** How a command hands back its exit code. */
@@ -28,12 +29,13 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     addBundleCommand,
     addStaticTestsCommand,
     addGraphCommand,
+    addPolicyCommand,
     addExplainCommand,
   ])
     addCommand(program, finish);
 
   try {
-    await program.parseAsync(fromGoStyle(args), { from: "user" });
+    await program.parseAsync(fromGoStyle(args, switchesOf(program)), { from: "user" });
     return exitCode;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
@@ -41,14 +43,18 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
   }
 }
 
-const GO_SWITCH = /^(--(?:list-optional|verbose|fail-on-warn))=(true|false)$/;
+const GO_SWITCH = /^(--[a-z-]+)=(true|false)$/;
+
+function switchesOf({ options, commands }: Command): string[] {
+  return [...options.filter(({ required }) => !required).map(({ long = "" }) => long), ...commands.flatMap(switchesOf)];
+}
 
 /** Go programs also take `-o=json` and `--verbose=true`, and scripts written for them use both. */
-function fromGoStyle(args: readonly string[]): string[] {
+function fromGoStyle(args: readonly string[], switches: readonly string[]): string[] {
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   const flags = args.slice(0, end).flatMap((arg) => {
     const [, name, state] = GO_SWITCH.exec(arg) ?? [];
-    if (name) return state === "true" ? [name] : [];
+    if (name && switches.includes(name)) return state === "true" ? [name] : [];
     return /^-[a-z]=/.test(arg) ? [arg.slice(0, 2), arg.slice(3)] : [arg];
   });
   return [...flags, ...args.slice(end)];

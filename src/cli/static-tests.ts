@@ -5,11 +5,13 @@ import { errorMessage, UsageError } from "../core/errors.js";
 import { EXIT_CODES } from "../core/verdict.js";
 import { COMMON_FORMATS } from "../report/formats.js";
 import type { StaticTestsFormat } from "../report/static-tests.js";
+import { addPolicyFlags, toPolicyOptions } from "./policy-flags.js";
+import type { PolicyFlags } from "./policy-flags.js";
 import type { Finish } from "./program.js";
 import { catalogVersionsFlag, strictGraphFlag } from "./repository-flags.js";
 import { wantsColor, writeResult } from "./streams.js";
 
-interface Flags {
+interface Flags extends PolicyFlags {
   repoPath: string;
   suites?: string[];
   skipTests?: string[];
@@ -33,7 +35,7 @@ function commaList(text: string): string[] {
 }
 
 export function addStaticTestsCommand(program: Command, finish: Finish): void {
-  program
+  const command = program
     .command("static-tests")
     .description("Test one submission to an operator repository, with the flags of operator-pipelines' static-tests.")
     .argument("<operator>", 'the operator\'s name, or "" for none')
@@ -53,10 +55,12 @@ export function addStaticTestsCommand(program: Command, finish: Finish): void {
     .option("--output-file <file>", "write the result there instead of to standard output")
     .option("--exit-zero", "exit 0 whenever there is a result, as the pipeline expects")
     .option("--verbose", "log each test to standard error")
-    .addHelpText("after", EXAMPLES)
-    .action(async (operator: string, version: string, catalogs: string[] | undefined, flags: Flags) => {
+    .addHelpText("after", EXAMPLES);
+  addPolicyFlags(command).action(
+    async (operator: string, version: string, catalogs: string[] | undefined, flags: Flags) => {
       finish(await run({ operator, version, catalogs }, flags));
-    });
+    },
+  );
 }
 
 async function run(
@@ -72,6 +76,7 @@ async function run(
   const categoriesFile = process.env.OPERATOR_BUNDLE_CATEGORIES;
   const report = await staticTests({
     ...submitted,
+    ...toPolicyOptions(flags),
     repoPath,
     suites,
     skipTests,

@@ -17,3 +17,8 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
 export function wantsColor(): boolean {
   return isTerminal(process.stdout) && !process.env.NO_COLOR;
 }
+
+export function refuseTerminalInput(paths: readonly (string | undefined)[]): void {
+  if (paths.includes("-") && process.stdin.isTTY)
+    throw new UsageError("- reads standard input, but nothing is piped in");
+}

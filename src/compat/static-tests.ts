@@ -58,7 +58,12 @@ export function formatPipelineMarkdown(report: StaticTestsReport): string {
     ...failuresOf(report).map(({ check, reason, remedy = "" }) =>
       row("❓ not judged", markdownCode(check), markdownText(reason), markdownText(remedy), ""),
     ),
-    ...[...errors, ...warnings].map(({ finding, names }) => findingRow(finding, names)),
+    ...[...errors, ...warnings].map(({ finding, names }) =>
+      findingRow(
+        finding,
+        names.filter((name) => name !== "policy"),
+      ),
+    ),
   ];
   let length = 0;
   const shown = rows.filter((line) => (length += line.length + 1) <= LONGEST_TABLE);

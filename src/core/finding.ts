@@ -1,4 +1,4 @@
-import type { Path } from "./value.js";
+import type { Path, ValueMap } from "./value.js";
 
 export type Severity = "error" | "warning" | "info";
 
@@ -34,6 +34,10 @@ export interface Finding {
   remedy?: string;
   object?: ObjectRef;
   location?: Location;
+  /** The Rego rule that it comes from, such as `data.main.deny`. */
+  rule?: string;
+  /** The keys that the rule gave beside its message. */
+  metadata?: ValueMap;
 }
 
 export interface Skip {

@@ -4,9 +4,13 @@ import { decide, overall } from "./verdict.js";
 import type { Verdict } from "./verdict.js";
 import { compareText } from "./words.js";
 
-export const SUBJECT_KINDS = ["bundle", "operator", "catalog", "repository", "manifests"] as const;
+/** What `check` can take a path for. */
+export const PATH_KINDS = ["bundle", "operator", "catalog", "repository", "manifests"] as const;
 
-export type SubjectKind = (typeof SUBJECT_KINDS)[number];
+export type PathKind = (typeof PATH_KINDS)[number];
+
+/** `documents` is what `policy check` reads. A `policy` is a subject when it is tested, or has faults of its own. */
+export type SubjectKind = PathKind | "documents" | "policy";
 
 export interface Subject {
   id: string;
@@ -14,7 +18,7 @@ export interface Subject {
   verdict: Verdict;
   /** How many checks ran. */
   checks: number;
-  /** How many Kubernetes objects they saw. For an operator, its bundles; for a catalog, its documents. */
+  /** How many Kubernetes objects they saw. For an operator, its bundles; for a catalog, its documents; for a policy, its tests. */
   objects: number;
 }
 

@@ -1,7 +1,7 @@
 import { CannotJudge, MissingFact } from "./check.js";
 import type { Check, CheckInfo, Facts, GatheredFacts, Omission, Problem } from "./check.js";
 import { errorMessage } from "./errors.js";
-import type { Finding, Location, Place, Skip } from "./finding.js";
+import type { Finding, Location, Place, Severity, Skip } from "./finding.js";
 
 export interface Outcome {
   findings: Finding[];
@@ -56,7 +56,11 @@ function hasFacts<Plan>(check: Check<Plan>, facts: GatheredFacts): facts is Fact
   return firstMissingFact(check, facts) === undefined;
 }
 
-function toFinding<Plan>(check: Check<Plan>, subject: string, { message, at, severity, remedy }: Problem): Finding {
+export function toFinding(
+  check: CheckInfo & { severity: Severity },
+  subject: string,
+  { message, at, severity, remedy }: Problem,
+): Finding {
   return {
     check: check.id,
     severity: severity ?? check.severity,

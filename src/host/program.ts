@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { errorCode } from "../core/errors.js";
 
 export interface RunOptions {
@@ -54,4 +54,29 @@ function startFailure(error: Error): string {
   const code = errorCode(error);
   if (code === "ENOENT") return "was not found";
   return code === "EACCES" ? "is not executable" : `could not be started: ${error.message}`;
+}
+
+export type FinishedProgram =
+  | { status: number; stdout: string; stderr: string; failure?: undefined }
+  | { failure: string };
+
+/** For callers that cannot wait for a promise, and for programs that answer with their exit status. */
+export function runProgramSync(
+  program: string,
+  args: readonly string[],
+  { timeoutSeconds, stdin = "" }: { timeoutSeconds: number; stdin?: string },
+): FinishedProgram {
+  const { error, signal, status, stdout, stderr } = spawnSync(program, args, {
+    input: stdin,
+    encoding: "utf8",
+    timeout: Math.min(Math.ceil(timeoutSeconds * 1000), 2 ** 31 - 1),
+    killSignal: "SIGKILL",
+    maxBuffer: OUTPUT_LIMIT_MIB * 1024 * 1024,
+  });
+  const code = errorCode(error);
+  if (code === "ETIMEDOUT") return { failure: `did not finish within ${timeoutSeconds} s` };
+  if (code === "ENOBUFS") return { failure: `printed more than ${OUTPUT_LIMIT_MIB} MiB` };
+  // A program that fails early leaves its input unread.
+  if (error && code !== "EPIPE") return { failure: startFailure(error) };
+  return status === null ? { failure: `was ended by ${signal}` } : { status, stdout, stderr };
 }

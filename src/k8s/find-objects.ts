@@ -6,12 +6,16 @@ import { KubeObject, refOf } from "./object.js";
 
 /** A document that is meant as an object but that kubectl would refuse. */
 export interface BrokenObject {
+  value: Value;
   problem: string;
   at: Place;
 }
 
 /** The objects in a document, as kubectl finds them. One with neither apiVersion nor kind holds none. */
-export function* findObjects({ file, document }: FileDocument): Generator<KubeObject | BrokenObject> {
+export function* findObjects(
+  { file, document }: FileDocument,
+  start: { value: Value; path: Path } = { value: document.value, path: [] },
+): Generator<KubeObject | BrokenObject> {
   function* visit(
     value: Value,
     path: Path,
@@ -25,7 +29,7 @@ export function* findObjects({ file, document }: FileDocument): Generator<KubeOb
 
     const missing = (["kind", "apiVersion"] as const).find((field) => ref[field] === "");
     if (missing) {
-      yield { problem: `an object has no ${missing}`, at: document.place(file, [...path, missing], "key") };
+      yield { value, problem: `an object has no ${missing}`, at: document.place(file, [...path, missing], "key") };
       return;
     }
 
@@ -40,11 +44,12 @@ export function* findObjects({ file, document }: FileDocument): Generator<KubeOb
       }
     } else if (isList && items !== null && items !== undefined) {
       yield {
+        value,
         problem: `the items of a ${ref.kind} are not a list`,
         at: document.place(file, [...path, "items"], "key"),
       };
     }
   }
 
-  yield* visit(document.value, []);
+  yield* visit(start.value, start.path);
 }

@@ -27,7 +27,7 @@ export function compilePolicy(
 ): Policy {
   const { regoVersion = "auto" } = options;
   try {
-    let modules = mapOrThrowAll(Object.entries(sources), ([file, text]) => parseModule(file, text, regoVersion));
+    let modules = parsePolicy(sources, regoVersion);
     for (;;) {
       try {
         return link(modules, options, moreBuiltins);
@@ -44,13 +44,21 @@ export function compilePolicy(
   }
 }
 
+export function parsePolicy(
+  sources: Readonly<Record<string, string>>,
+  regoVersion: CompileOptions["regoVersion"] = "auto",
+): Module[] {
+  return mapOrThrowAll(Object.entries(sources), ([file, text]) => parseModule(file, text, regoVersion));
+}
+
 function link(
   modules: readonly Module[],
   { strict = false, capabilities }: CompileOptions,
   moreBuiltins: Builtins,
 ): Policy {
   const tree = new RuleTree(modules);
-  const builtins = new Map(Object.entries({ ...BUILTINS, ...moreBuiltins }));
+  const builtins = new Map(Object.entries(BUILTINS));
+  for (const [name, builtin] of Object.entries(moreBuiltins)) builtins.set(name, { ...builtin, isAdded: true });
   const surroundings = { tree, builtins, capabilities: capabilities && new Set(capabilities), isStrict: strict };
   resolveModules(modules, surroundings);
   const clauses = tree.nodes.flatMap(({ definitions }) => definitions.flatMap((definition) => definition.clauses));

@@ -1,3 +1,4 @@
+import { setKey } from "../core/value.js";
 import type { Host } from "./builtins/builtin.js";
 import { admit, asExhausted, TimeLimit } from "./meter.js";
 import { planClause } from "./plan/planner.js";
@@ -7,13 +8,12 @@ import { Globals } from "./resolve/globals.js";
 import type { Surroundings } from "./resolve/globals.js";
 import type { Clause, Definition, Lines, Node } from "./resolve/ir.js";
 import type { RuleTree } from "./resolve/tree.js";
-import { setKey } from "../core/value.js";
 import { compileCollector } from "./run/compiler.js";
 import { lookupData } from "./run/data.js";
 import { Overlap } from "./run/overlap.js";
 import { Program } from "./run/program.js";
-import { Cache, Scope } from "./run/scope.js";
 import { compileRule } from "./run/rules.js";
+import { Cache, Scope } from "./run/scope.js";
 import type { Body, Module, RegoVersion } from "./syntax/ast.js";
 import { parseQuery, QUERY_FILE } from "./syntax/parse.js";
 import type { Value } from "./values/value.js";
@@ -44,6 +44,16 @@ export class Policy {
   ) {
     this.tree = surroundings.tree;
     this.#program = new Program(this.tree, covered);
+  }
+
+  /** Whether any rule could see what is stored at or under this path of `data`. */
+  mayRead(path: readonly Value[]): boolean {
+    const clauses = this.tree.nodes.flatMap(({ definitions }) =>
+      definitions.flatMap((definition) => definition.clauses),
+    );
+    return clauses.some(({ reads }) =>
+      reads.some((read) => path.every((key, index) => read[index] === undefined || read[index] === key)),
+    );
   }
 
   withCoverage(): Policy {
@@ -82,7 +92,11 @@ export class Policy {
 
 export type Session = (input: Value | undefined) => Evaluator;
 
-export type Query = (scope: Scope) => Bindings[];
+export interface Query {
+  run: (scope: Scope) => Bindings[];
+  /** Whether it goes through a collection, and so may have several solutions. */
+  iterates: boolean;
+}
 
 function compileQuery(program: Program, { body }: Clause): Query {
   const variables = [...body.variables].filter(({ name }) => name !== "" && name !== "_");
@@ -92,11 +106,12 @@ function compileQuery(program: Program, { body }: Clause): Query {
     admit(solutions.push(bindings));
     return false;
   });
-  return (scope) => {
+  const run = (scope: Scope): Bindings[] => {
     const solutions: Bindings[] = [];
     collect(solutions, [], scope);
     return solutions;
   };
+  return { run, iterates: body.steps.some(({ type }) => type === "each" || type === "each-key") };
 }
 
 /** Answers questions about one input. They share one time limit, and each rule is computed once for them all. */
@@ -108,7 +123,7 @@ export class Evaluator {
   ) {}
 
   solve(query: Query): Bindings[] {
-    return this.#limited(() => query(this.scope));
+    return this.#limited(() => query.run(this.scope));
   }
 
   valueOf(node: Node): Value | undefined {

@@ -72,6 +72,8 @@ function checked({ subjects }: Report): string {
     catalog: (count) => countOf(count, "catalog"),
     repository: (count) => countOf(count, "repository", "repositories"),
     manifests: (_, objects) => countOf(objects, "manifest object"),
+    documents: (_, objects) => countOf(objects, "document"),
+    policy: (_, tests) => countOf(tests, "policy test"),
   };
   const parts = [
     ...groupBy(

@@ -1,7 +1,7 @@
 import { unique } from "../core/collections.js";
 import { UsageError } from "../core/errors.js";
-import { buildReport, SUBJECT_KINDS } from "../core/report.js";
-import type { Judgement, Report, SubjectKind } from "../core/report.js";
+import { buildReport, PATH_KINDS } from "../core/report.js";
+import type { Judgement, PathKind, Report } from "../core/report.js";
 import { toSkip } from "../core/run-check.js";
 import { listOf, quote } from "../core/words.js";
 import { inputEmpty } from "../input/checks.js";
@@ -13,7 +13,7 @@ import { discover } from "./discover.js";
 import type { Found } from "./discover.js";
 import { unjudged } from "./job.js";
 import type { Job } from "./job.js";
-import { toRepoSettings, validateRequest } from "./options.js";
+import { preparePolicy, toRepoSettings, validateRequest } from "./options.js";
 import type { RepositoryOptions, RunOptions } from "./options.js";
 import { runJobs } from "./pool.js";
 
@@ -21,7 +21,7 @@ export interface CheckOptions extends RunOptions, RepositoryOptions {
   /** The Kubernetes release to judge for, such as "1.31". For manifests the default is the newest known. */
   k8sVersion?: string;
   /** Take every path for this kind of subject. */
-  as?: SubjectKind;
+  as?: PathKind;
   /** Judge only what has changed, by git, since the branch left this revision. */
   changedSince?: string;
   /** What the path `-` reads. By default, standard input. */
@@ -35,12 +35,14 @@ export interface CheckOptions extends RunOptions, RepositoryOptions {
 export async function check(paths: readonly string[], options: CheckOptions = {}): Promise<Report> {
   validateRequest(paths, options);
   const { as, changedSince, k8sVersion, failOnWarn } = options;
-  if (as !== undefined && !SUBJECT_KINDS.includes(as)) {
-    throw new UsageError(`${quote(as)} is not a kind of subject; use ${listOf(SUBJECT_KINDS, "or")}`);
+  if (as !== undefined && !PATH_KINDS.includes(as)) {
+    throw new UsageError(`${quote(as)} is not a kind of subject; use ${listOf(PATH_KINDS, "or")}`);
   }
   const target = k8sVersion === undefined ? undefined : parseTarget(k8sVersion);
   const values: Record<string, string> = target ? { "k8s-version": `${formatMinor(target)}.${target.patch}` } : {};
+  const policy = await preparePolicy(options);
   const settings = {
+    policy: policy.source,
     bundles: gatherSettings(GATE_VALIDATORS, values, options.categoriesFile),
     repository: toRepoSettings(options),
   };
@@ -66,7 +68,10 @@ export async function check(paths: readonly string[], options: CheckOptions = {}
     judgements.push(...unique(paths).map((path) => unchanged(path, changedSince)));
 
   const scope = changedSince === undefined ? [] : [`Only what changed since ${changedSince} was judged.`];
-  return buildReport(judgements, { failOnWarn, notes: [...scope, ...notesOnTarget(target, judgements)] });
+  return buildReport(policy.conclude(judgements), {
+    failOnWarn,
+    notes: [...scope, ...notesOnTarget(target, judgements)],
+  });
 }
 
 function parseTarget(text: string): KubeVersion {

@@ -1,11 +1,13 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
-import type { SubjectKind } from "../core/report.js";
-import { childPath, entryType, listFolder, readStream, streamPipe } from "../input/files.js";
+import type { PathKind } from "../core/report.js";
+import { readArgument } from "../input/argument.js";
+import { childPath, entryType, listFolder } from "../input/files.js";
 import type { Entry } from "../input/files.js";
 import { diskFolder } from "../input/folder.js";
 import { attempt, InputError } from "../input/input-error.js";
+import { NEVER_SEARCHED } from "../input/walk.js";
 import { isCatalogFile, looksLikeCatalog } from "../subjects/olm/catalog/recognise.js";
 import { looksLikeBundle } from "../subjects/olm/recognise.js";
 import { isCatalogVersionFolder, isInOperators, layoutOf, looksLikeOperator } from "../subjects/olm/repo/layout.js";
@@ -29,12 +31,11 @@ export interface Found {
 }
 
 export interface DiscoverOptions {
-  as?: SubjectKind;
+  as?: PathKind;
   stdin?: AsyncIterable<Uint8Array | string>;
 }
 
 const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;
-const NEVER_INSTALLED = new Set([".git", "node_modules"]);
 
 export async function discover(path: string, { as, stdin }: DiscoverOptions): Promise<Found> {
   const found: Found = { path, bundles: [], operators: [], catalogs: [], files: [] };
@@ -49,19 +50,14 @@ export async function discover(path: string, { as, stdin }: DiscoverOptions): Pr
     orUnreadable(path, found, () => found.operators.push({ path, layout: layoutOf(diskFolder(path)) }));
   else if (as === "repository") findInRepository(path, found, state);
   else if (type === "folder") walk(path, found, state);
-  else if (type === "special")
-    found.files.push(await drain(path, path === "-" ? (stdin ?? process.stdin) : streamPipe(path)));
+  else if (type === "special") found.files.push(await drain(path, stdin));
   else addFile(path, found, state);
   return found;
 }
 
-async function drain(file: string, stream: AsyncIterable<Uint8Array | string>): Promise<FileInput> {
-  try {
-    return { file, bytes: await readStream(stream) };
-  } catch (error) {
-    if (error instanceof InputError) return { file, problem: error.message };
-    throw error;
-  }
+async function drain(file: string, stdin: DiscoverOptions["stdin"]): Promise<FileInput> {
+  const bytes = await readArgument(file, stdin);
+  return bytes instanceof InputError ? { file, problem: bytes.message } : { file, bytes };
 }
 
 interface Walk {
@@ -93,7 +89,7 @@ function walk(folder: string, found: Found, state: Walk): void {
     if (state.recognises && recognise(folder, entries, found)) return;
 
     for (const { name, type } of entries) {
-      if (NEVER_INSTALLED.has(name)) continue;
+      if (NEVER_SEARCHED.has(name)) continue;
       if (type === "folder") walk(childPath(folder, name), found, state);
       else if (MANIFEST_NAME.test(name)) addFile(childPath(folder, name), found, state);
     }

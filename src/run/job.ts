@@ -5,6 +5,7 @@ import type { Judgement, SubjectKind } from "../core/report.js";
 import { emptyOutcome, toSkip } from "../core/run-check.js";
 import { cannotRead, inputUnreadable } from "../input/checks.js";
 import { InputError } from "../input/input-error.js";
+import type { PolicySource } from "../policy/source.js";
 import type { ExternalResult } from "../subjects/olm/checks/invocation.js";
 import { UnreadableFile } from "../subjects/olm/read/unreadable.js";
 import type { Selection } from "../subjects/olm/repo/audit.js";
@@ -56,6 +57,7 @@ export interface Settings {
   bundles: BundleSettings;
   /** Present whenever there is an operator to judge. */
   repository?: RepoSettings;
+  policy?: PolicySource;
 }
 
 /** How many subjects a job judges. */

@@ -15,6 +15,8 @@ import type { FileInput, Job, Settings } from "./job.js";
 export interface Step {
   index: number;
   judgements?: Judgement[];
+  /** What the policy printed meanwhile. */
+  printed: string[];
 }
 
 /** Returns the function that judges a batch. The jobs of a batch share the files that they have in common. */
@@ -23,21 +25,26 @@ export async function createJudge(
   batches: readonly Batch[],
 ): Promise<(batch: Batch) => Generator<Step>> {
   const steps = planSteps(settings.bundles);
+  const printed: string[] = [];
+  const policy =
+    settings.policy &&
+    new (await import("../policy/site-policy.js")).SitePolicy(settings.policy, (line) => printed.push(line));
   // The repository rules bring libraries that a run on one bundle should not wait for.
   const needsRepository = batches.flat().some(({ job }) => job.kind === "operator" || job.kind === "catalog");
   const repository = needsRepository
-    ? (await import("./judge-repository.js")).createRepositoryJudge(settings)
+    ? (await import("./judge-repository.js")).createRepositoryJudge(settings, policy)
     : undefined;
 
   function* judgeJob(job: Job, cache: ManifestCache): Generator<void, Judgement[]> {
     if (job.kind === "bundle")
-      return [judgeBundle(diskFolder(job.id), { steps, cache, externalResults: job.externalResults })];
+      return [judgeBundle(diskFolder(job.id), { steps, cache, policy, externalResults: job.externalResults })];
     if (job.kind === "manifests") {
       return [
         judgeManifests(
           job.id,
           job.files.map((input) => ({ file: input.file, read: () => bytesOf(input) })),
           job.kubeVersion,
+          policy,
         ),
       ];
     }
@@ -57,7 +64,7 @@ export async function createJudge(
         } catch (error) {
           judgements = [stoppedBy(error, job)];
         }
-        yield { index, judgements };
+        yield { index, judgements, printed: printed.splice(0) };
       }
     }
   };

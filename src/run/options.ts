@@ -1,11 +1,14 @@
 import { UsageError } from "../core/errors.js";
 import { quote } from "../core/words.js";
+import { validatePolicyOptions } from "../policy/options.js";
+import type { PolicyOptions } from "../policy/options.js";
 import type { RepoSettings } from "../subjects/olm/repo/run-rules.js";
 import { CATALOG_VERSIONS, parseOpenShiftVersions } from "../version/openshift.js";
 import type { PoolOptions } from "./pool.js";
+import type { PreparedPolicy } from "./site-policy.js";
 
 /** What every judging function takes. */
-export interface RunOptions extends PoolOptions {
+export interface RunOptions extends PoolOptions, PolicyOptions {
   /** Let warnings block too. */
   failOnWarn?: boolean;
   /** A JSON file `{"categories": [...]}` that replaces OperatorHub's standard categories. */
@@ -32,4 +35,12 @@ export function validateRequest(paths: readonly string[], { jobs }: RunOptions):
   if (paths.includes("")) throw new UsageError("a path is empty; is a variable in the command not set?");
   if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 1))
     throw new UsageError("jobs must be a whole number, 1 or more");
+}
+
+/** The Rego compiler is loaded only when there is a policy. */
+export async function preparePolicy(options: PolicyOptions): Promise<PreparedPolicy> {
+  validatePolicyOptions(options);
+  if (options.policy?.length) return (await import("./site-policy.js")).openSitePolicy(options.policy, options);
+  if (options.data?.length) throw new UsageError("data is for a policy to read, but no policy was given");
+  return { conclude: (judgements) => judgements };
 }

@@ -15,6 +15,7 @@ export interface PoolOptions {
   jobs?: number;
   /** Called after each subject. */
   onProgress?: (done: number, total: number) => void;
+  onPrint?: (line: string) => void;
 }
 
 export interface WorkerInput {
@@ -53,7 +54,8 @@ export async function runJobs(
   const results = new Map<number, Judgement[]>();
   const everyResult = resolvable();
   let done = 0;
-  const record = ({ index, judgements }: Step): void => {
+  const record = ({ index, judgements, printed }: Step): void => {
+    for (const line of printed) options.onPrint?.(line);
     if (judgements) results.set(index, judgements);
     done = results.size === jobs.length ? total : done + 1;
     options.onProgress?.(done, total);

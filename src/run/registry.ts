@@ -2,6 +2,7 @@ import type { CheckInfo } from "../core/check.js";
 import { UsageError } from "../core/errors.js";
 import { compareText, nearest, quote } from "../core/words.js";
 import { inputEmpty, inputUnreadable } from "../input/checks.js";
+import { POLICY_CHECKS } from "../policy/checks.js";
 import { MANIFEST_CHECKS } from "../subjects/manifests/judge.js";
 import { CATALOG_CHECKS } from "../subjects/olm/catalog/judge.js";
 import { SKIP_RANGE_INVALID } from "../subjects/olm/repo/checks/edges.js";
@@ -13,6 +14,7 @@ const REGISTRY: readonly CheckInfo[] = [
   inputUnreadable,
   inputEmpty,
   crashed,
+  ...POLICY_CHECKS,
   ...MANIFEST_CHECKS,
   ...OLM_CHECKS,
   ...CATALOG_CHECKS,

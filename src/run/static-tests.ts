@@ -5,17 +5,18 @@ import { buildReport } from "../core/report.js";
 import type { Judgement, Report } from "../core/report.js";
 import { compareText, listOf, quote } from "../core/words.js";
 import { inputEmpty, inputUnreadable } from "../input/checks.js";
+import type { PolicyOptions } from "../policy/options.js";
 import { DOES_NOT_LOAD } from "../subjects/olm/judge.js";
 import { idsOf, PIPELINE_TESTS, SUITES } from "../subjects/olm/repo/pipeline.js";
 import type { PipelineTest, Suite } from "../subjects/olm/repo/pipeline.js";
 import { waive } from "../subjects/olm/repo/waivers.js";
 import { crashed, stoppedBy, unjudged } from "./job.js";
-import { toRepoSettings } from "./options.js";
+import { preparePolicy, toRepoSettings } from "./options.js";
 import type { RepositoryOptions } from "./options.js";
 import { openSubmission } from "./submission.js";
-import type { Submitted, SubmittedParts } from "./submission.js";
+import type { Part, Submitted, SubmittedParts } from "./submission.js";
 
-export interface StaticTestsOptions extends Submitted, RepositoryOptions {
+export interface StaticTestsOptions extends Submitted, RepositoryOptions, PolicyOptions {
   /** `community`, `common` and `isv`, by these names or by their full ones. By default the first two. */
   suites?: readonly string[];
   /** The pipeline's test names, or check ids. Other names are passed over, since later stages use the same list. */
@@ -48,14 +49,15 @@ export async function staticTests(options: StaticTestsOptions): Promise<StaticTe
     categoriesFile: options.categoriesFile,
   });
 
+  const policy = await preparePolicy(options);
   const tests: StaticTestResult[] = [];
   const parts: Part[] = [];
   try {
-    const run = submission.read();
+    const { runTest, runPolicy } = submission.read();
     for (const { test, suite } of plan.filter(({ test: { on } }) => submission.has(on))) {
       const outcomes = skipped.includes(test.name)
         ? [skippedTest(test, submission)]
-        : run(test).map((outcome) => asPipelineResult(outcome, skipped));
+        : runTest(test).map((outcome) => asPipelineResult(outcome, skipped));
       parts.push(...outcomes);
       if (!skipped.includes(test.name))
         tests.push({
@@ -63,6 +65,11 @@ export async function staticTests(options: StaticTestsOptions): Promise<StaticTe
           suite: SUITE_PREFIX + suite,
           findings: outcomes.flatMap(({ findings }) => findings),
         });
+    }
+    if (policy.source) {
+      const { SitePolicy } = await import("../policy/site-policy.js");
+      // A submitter's comment can skip tests, so it has no say over the site's policy.
+      parts.push(...runPolicy(new SitePolicy(policy.source, options.onPrint)));
     }
   } catch (error) {
     if (error instanceof UsageError) throw error;
@@ -81,10 +88,14 @@ export async function staticTests(options: StaticTestsOptions): Promise<StaticTe
     cause: "failed",
     reason: "no test of these suites applies to what was submitted",
   });
-  return { ...buildReport(ranNothing ? [nothing] : judgements), tests };
+  const report = buildReport(policy.conclude(ranNothing ? [nothing] : judgements));
+  if (policy.source) tests.push({ name: "policy", suite: "holdshort", findings: report.findings.filter(isFromPolicy) });
+  return { ...report, tests };
 }
 
-type Part = Pick<Judgement, "id" | "findings" | "skipped" | "checks">;
+function isFromPolicy({ check, rule, severity }: Finding): boolean {
+  return severity !== "info" && (rule !== undefined || check.startsWith("policy/"));
+}
 
 function parseSuites(names: readonly string[]): Suite[] {
   if (names.length === 0) throw new UsageError("no suite was given");

@@ -5,7 +5,9 @@ import { nearest, quote } from "../core/words.js";
 import { diskFolder, subfolder } from "../input/folder.js";
 import type { Folder } from "../input/folder.js";
 import { attempt, InputError } from "../input/input-error.js";
+import type { SitePolicy } from "../policy/site-policy.js";
 import { judgeCatalog } from "../subjects/olm/catalog/judge.js";
+import type { CatalogContext } from "../subjects/olm/catalog/judge.js";
 import { readRepoConfig } from "../subjects/olm/repo/config.js";
 import { layoutOf } from "../subjects/olm/repo/layout.js";
 import type { OperatorLayout } from "../subjects/olm/repo/layout.js";
@@ -27,9 +29,11 @@ export interface SubmittedParts {
   subjects: Pick<Judgement, "id" | "kind" | "objects">[];
   absentCatalogs: string[];
   has: (kind: PipelineTest["on"]) => boolean;
-  /** Reads the files, and returns the function that runs a test on each subject that it is for. */
-  read: () => (test: PipelineTest) => Pick<Judgement, "id" | "findings" | "skipped" | "checks">[];
+  /** Reads the files. A test then runs on each subject that it is for, and a policy on all. */
+  read: () => { runTest: (test: PipelineTest) => Part[]; runPolicy: (policy: SitePolicy) => Part[] };
 }
+
+export type Part = Pick<Judgement, "id" | "findings" | "skipped" | "checks">;
 
 /** Finds what was submitted. A name that is not there is refused, since a typo must not pass. */
 export function openSubmission(
@@ -62,11 +66,9 @@ export function openSubmission(
     has: (kind) => subjects.some((subject) => subject.kind === kind),
     read() {
       const config = readRepoConfig(root);
-      const testOperator = layout && prepareSubmission({ name: operator, folder, layout, config }, version, context);
-      return (test) => {
-        if (test.on !== "catalog")
-          return testOperator ? [{ id: folder.pathOf(test.operator ? "" : version), ...testOperator(test) }] : [];
-        return present.map(({ release, name }) => {
+      const prepared = layout && prepareSubmission({ name: operator, folder, layout, config }, version, context);
+      const judgeCatalogs = (rules: Pick<CatalogContext, "checks" | "policy">): Part[] =>
+        present.map(({ release, name }) => {
           const facts = {
             allowedRegistries: config.allowedRegistries,
             catalogVersion: parseOpenShiftVersion(release) ?? null,
@@ -74,11 +76,17 @@ export function openSubmission(
           const judgement = judgeCatalog(subfolder(root, `catalogs/${release}`), {
             ...facts,
             only: name,
-            checks: test.catalog,
+            ...rules,
           });
           for (const subject of subjects) if (subject.id === judgement.id) subject.objects = judgement.objects;
           return judgement;
         });
+      return {
+        runTest(test) {
+          if (test.on === "catalog") return judgeCatalogs({ checks: test.catalog });
+          return prepared ? [{ id: folder.pathOf(test.operator ? "" : version), ...prepared.runTest(test) }] : [];
+        },
+        runPolicy: (policy) => [...(prepared?.runPolicy(policy) ?? []), ...judgeCatalogs({ checks: [], policy })],
       };
     },
   };

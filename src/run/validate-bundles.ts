@@ -7,7 +7,7 @@ import type { ExternalResult } from "../subjects/olm/checks/invocation.js";
 import { gatherSettings, selectValidators } from "../subjects/olm/settings.js";
 import { labelsOf, OPTIONAL_KEYS, VALIDATORS } from "../subjects/olm/validators.js";
 import type { Job } from "./job.js";
-import { validateRequest } from "./options.js";
+import { preparePolicy, validateRequest } from "./options.js";
 import type { RunOptions } from "./options.js";
 import { runJobs } from "./pool.js";
 
@@ -31,13 +31,15 @@ export async function validateBundles(
   const validators = selectValidators(options.selectOptional ?? "");
   const bundles = gatherSettings(validators, options.optionalValues ?? {}, options.categoriesFile);
 
+  const policy = await preparePolicy(options);
   const jobs: Job[] = [];
   for (const id of unique(folders))
     jobs.push({ kind: "bundle", id, externalResults: await runExternalValidators(id, options) });
   const notes = bundles.validators.includes("community")
     ? ["operator-sdk has deprecated the validator community."]
     : [];
-  return buildReport(await runJobs(jobs, { bundles }, options), { failOnWarn: options.failOnWarn, notes });
+  const judgements = await runJobs(jobs, { bundles, policy: policy.source }, options);
+  return buildReport(policy.conclude(judgements), { failOnWarn: options.failOnWarn, notes });
 }
 
 /** One at a time, as operator-sdk runs them: they may not expect company. */

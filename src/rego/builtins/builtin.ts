@@ -12,8 +12,8 @@ import {
   isCollection,
   isNumber,
   isObject,
-  nameKinds,
   kindOf,
+  nameKinds,
   NUMBER,
   OBJECT,
   RegoSet,
@@ -55,6 +55,8 @@ export interface Builtin {
   run: (...args: never[]) => Value | undefined;
   /** Whether `run` takes a context first. Its result then depends on more than its arguments. */
   isContextual?: boolean;
+  /** Not one of OPA's, so no capabilities file names it. */
+  isAdded?: boolean;
   /** Gone in Rego v1. */
   isDeprecated?: boolean;
 }

@@ -89,7 +89,8 @@ export class Globals {
       return refuse(`there is no function ${name}${similar ? `; did you mean ${similar}?` : ""}`);
     }
     if (callee.type === "function") return callee;
-    if (capabilities && !capabilities.has(name)) refuse(`the capabilities do not allow ${name}`);
+    if (capabilities && !capabilities.has(name) && !callee.builtin.isAdded)
+      refuse(`the capabilities do not allow ${name}`);
     if (callee.builtin.isDeprecated && this.followsV1)
       throw new OnlyInV1("rego_type_error", `${name} is deprecated, and gone in Rego v1`, site);
     return callee;

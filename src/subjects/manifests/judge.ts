@@ -3,13 +3,16 @@ import { toJudgement } from "../../core/report.js";
 import type { Judgement } from "../../core/report.js";
 import { emptyOutcome, runCheck, toSkip } from "../../core/run-check.js";
 import type { Outcome } from "../../core/run-check.js";
+import type { ValueMap } from "../../core/value.js";
 import { cannotRead, duplicateKey, inputEmpty, inputUnreadable } from "../../input/checks.js";
 import type { FileDocument } from "../../input/checks.js";
 import { readDocuments } from "../../input/documents.js";
-import { attempt, InputError } from "../../input/input-error.js";
+import { InputError } from "../../input/input-error.js";
 import { apiDeprecated, apiRemoved } from "../../k8s/checks/api-lifecycle.js";
 import { findObjects } from "../../k8s/find-objects.js";
 import { KubeObject } from "../../k8s/object.js";
+import type { SitePolicy } from "../../policy/site-policy.js";
+import { formatMinor } from "../../version/kube-version.js";
 import type { KubeVersion } from "../../version/kube-version.js";
 
 export interface ManifestFile {
@@ -35,28 +38,49 @@ const CHECKS: readonly Check<Manifests>[] = [apiRemoved, apiDeprecated, duplicat
 export const MANIFEST_CHECKS: readonly CheckInfo[] = [...CHECKS, objectUntyped];
 
 /** Judges plain manifests. No rule spans documents, so each is let go before the next is parsed. */
-export function judgeManifests(subject: string, files: Iterable<ManifestFile>, kubeVersion: KubeVersion): Judgement {
+export function judgeManifests(
+  subject: string,
+  files: Iterable<ManifestFile>,
+  kubeVersion: KubeVersion,
+  policy?: SitePolicy,
+): Judgement {
   const outcome = emptyOutcome();
   let objects = 0;
 
-  for (const { file, read } of files) {
-    const before = { objects, skips: outcome.skipped.length };
-    const result = attempt(() => {
-      for (const document of readDocuments(read())) {
-        const plan = planOf({ file, document }, subject, outcome);
+  function* checkedObjects(): Generator<KubeObject> {
+    for (const file of files) {
+      for (const plan of plansIn(file, subject, outcome)) {
         objects += plan.objects.length;
-        if (plan.objects.length > 0)
-          for (const check of CHECKS) runCheck(check, plan, { subject, facts: { kubeVersion }, outcome });
+        for (const check of CHECKS) runCheck(check, plan, { subject, facts: { kubeVersion }, outcome });
+        if (policy) yield* plan.objects;
       }
-    });
-    if (result instanceof InputError) {
-      outcome.skipped.push(toSkip(inputUnreadable, subject, cannotRead(file, result)));
-    } else if (file !== subject && objects === before.objects && outcome.skipped.length === before.skips) {
-      const reason = "a file that holds no Kubernetes object was passed over";
-      outcome.skipped.push(toSkip(inputEmpty, subject, { cause: "not-applicable", reason, at: { file } }));
     }
   }
+  const details = (): ValueMap | undefined => (objects > 0 ? { kubeVersion: formatMinor(kubeVersion) } : undefined);
+  if (policy) policy.judge({ id: subject, kind: "manifests", objects: checkedObjects(), details }, outcome);
+  // With nobody to hand objects to, it runs to its end in one step.
+  else checkedObjects().next();
   return toJudgement({ id: subject, kind: "manifests", objects }, outcome);
+}
+
+/** One for each document that holds an object. */
+function* plansIn({ file, read }: ManifestFile, subject: string, outcome: Outcome): Generator<Manifests> {
+  const skipsBefore = outcome.skipped.length;
+  let isEmpty = true;
+  try {
+    for (const document of readDocuments(read())) {
+      const plan = planOf({ file, document }, subject, outcome);
+      isEmpty &&= plan.objects.length === 0;
+      if (plan.objects.length > 0) yield plan;
+    }
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    outcome.skipped.push(toSkip(inputUnreadable, subject, cannotRead(file, error)));
+  }
+  if (isEmpty && file !== subject && outcome.skipped.length === skipsBefore) {
+    const reason = "a file that holds no Kubernetes object was passed over";
+    outcome.skipped.push(toSkip(inputEmpty, subject, { cause: "not-applicable", reason, at: { file } }));
+  }
 }
 
 function planOf(source: FileDocument, subject: string, outcome: Outcome): Manifests {

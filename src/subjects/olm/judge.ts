@@ -7,11 +7,13 @@ import type { Outcome } from "../../core/run-check.js";
 import { cannotRead, inputUnreadable } from "../../input/checks.js";
 import type { Folder } from "../../input/folder.js";
 import { InputError } from "../../input/input-error.js";
+import type { SitePolicy } from "../../policy/site-policy.js";
 import { toBundle } from "./bundle.js";
 import type { Bundle } from "./bundle.js";
 import { externalValidator } from "./checks/invocation.js";
 import type { ExternalResult } from "./checks/invocation.js";
 import { LOADING_CHECKS } from "./checks/loading.js";
+import { viewOfBundle } from "./policy-view.js";
 import { readBundleFiles } from "./read/bundle-files.js";
 import type { BundleFiles, ManifestCache } from "./read/bundle-files.js";
 import { UnreadableFile } from "./read/unreadable.js";
@@ -21,11 +23,12 @@ export interface BundleContext {
   steps: Steps;
   cache: ManifestCache;
   externalResults?: readonly ExternalResult[];
+  policy?: SitePolicy;
 }
 
 export const DOES_NOT_LOAD = "the bundle does not load";
 
-export function judgeBundle(folder: Folder, { steps, cache, externalResults }: BundleContext): Judgement {
+export function judgeBundle(folder: Folder, { steps, cache, externalResults, policy }: BundleContext): Judgement {
   const subject = folder.pathOf("");
   const outcome = emptyOutcome();
   const judgement = (objects: number): Judgement => toJudgement({ id: subject, kind: "bundle", objects }, outcome);
@@ -43,8 +46,21 @@ export function judgeBundle(folder: Folder, { steps, cache, externalResults }: B
     else outcome.skipped.push(toSkip(step.check, subject, { cause: "failed", reason: DOES_NOT_LOAD }));
   }
   if (externalResults) runExternal(externalResults, bundle, subject, outcome);
+  if (bundle) policy?.judge(viewOfBundle(subject, bundle), outcome);
+  else policy?.cannotJudge(subject, DOES_NOT_LOAD, outcome);
   for (const { check, omission } of steps.omitted) outcome.skipped.push(toSkip(check, subject, omission));
   return judgement(bundle?.objects.length ?? 0);
+}
+
+/** With none of the built-in checks, and so with nothing else to say that a bundle does not load. */
+export function judgeBundleByPolicy(folder: Folder, cache: ManifestCache, policy: SitePolicy): Judgement {
+  const id = folder.pathOf("");
+  const outcome = emptyOutcome();
+  const files = read(folder, cache);
+  const bundle = files instanceof UnreadableFile ? undefined : toBundle(files);
+  if (bundle) policy.judge(viewOfBundle(id, bundle), outcome);
+  else policy.cannotJudge(id, `the policy cannot see the bundle's objects, since ${DOES_NOT_LOAD}`, outcome);
+  return toJudgement({ id, kind: "bundle", objects: bundle?.objects.length ?? 0 }, outcome);
 }
 
 function read(folder: Folder, cache: ManifestCache): BundleFiles | UnreadableFile {

@@ -4,7 +4,9 @@ import type { Judgement } from "../../../core/report.js";
 import { emptyOutcome, runCheck, toSkip } from "../../../core/run-check.js";
 import { inputEmpty } from "../../../input/checks.js";
 import type { Folder } from "../../../input/folder.js";
+import type { SitePolicy } from "../../../policy/site-policy.js";
 import type { OpenShiftVersion } from "../../../version/openshift.js";
+import { viewOfCatalog } from "../policy-view.js";
 import { toCatalog } from "./catalog.js";
 import type { Catalog } from "./catalog.js";
 import { BUNDLE_CHECKS } from "./checks/bundles.js";
@@ -30,10 +32,14 @@ export interface CatalogContext {
   /** Judge only this entry of the folder, which is then the subject. */
   only?: string;
   checks?: readonly Check<Catalog>[];
+  policy?: SitePolicy;
 }
 
 /** Throws an `UnreadableFile` or `InputError` for what cannot be looked into. */
-export function judgeCatalog(folder: Folder, { only, checks = CATALOG_CHECKS, ...facts }: CatalogContext): Judgement {
+export function judgeCatalog(
+  folder: Folder,
+  { only, checks = CATALOG_CHECKS, policy, ...facts }: CatalogContext,
+): Judgement {
   const subject = folder.pathOf(only ?? "");
   const catalog = toCatalog(readCatalogFiles(folder, only));
   const outcome = emptyOutcome();
@@ -41,6 +47,7 @@ export function judgeCatalog(folder: Folder, { only, checks = CATALOG_CHECKS, ..
     outcome.skipped.push(toSkip(inputEmpty, subject, { cause: "failed", reason: `${subject} holds no catalog` }));
   } else {
     for (const check of checks) runCheck(check, catalog, { subject, facts, outcome });
+    policy?.judge(viewOfCatalog(subject, catalog), outcome);
   }
   return toJudgement({ id: subject, kind: "catalog", objects: catalog.all.length }, outcome);
 }

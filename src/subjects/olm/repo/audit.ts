@@ -3,7 +3,9 @@ import { toJudgement, withId } from "../../../core/report.js";
 import type { Judgement } from "../../../core/report.js";
 import { emptyOutcome, runCheck, toSkip } from "../../../core/run-check.js";
 import { inputEmpty } from "../../../input/checks.js";
+import type { SitePolicy } from "../../../policy/site-policy.js";
 import { judgeBundle } from "../judge.js";
+import { viewOfOperator } from "../policy-view.js";
 import type { ManifestCache } from "../read/bundle-files.js";
 import type { Steps } from "../steps.js";
 import { replacesNotFound } from "./checks/edges.js";
@@ -35,6 +37,7 @@ export interface AuditContext {
   stepsFor: (pipelineTarget: string) => Steps;
   cache: ManifestCache;
   waived: readonly string[];
+  policy?: SitePolicy;
 }
 
 /**
@@ -46,14 +49,14 @@ export function* auditOperator(
   selection: Selection,
   context: AuditContext,
 ): Generator<void, Judgement[]> {
-  const { settings, stepsFor, cache, waived } = context;
+  const { settings, stepsFor, cache, waived, policy } = context;
   const validated = new Map<Listing, { judgement: Judgement; manifests: ManifestSummary }>();
   const reading = readOperator(source, cache);
   let step = reading.next();
   for (; !step.done; step = reading.next()) {
     const { listing, files } = step.value;
     if (!Object.hasOwn(selection.bundles, listing.name)) continue;
-    const judgement = judgeBundle(files, { steps: stepsFor(pipelineTarget(listing, settings)), cache });
+    const judgement = judgeBundle(files, { steps: stepsFor(pipelineTarget(listing, settings)), cache, policy });
     // An operator can have hundreds of megabytes. A string cut from a file would keep that file in memory.
     validated.set(listing, { judgement: structuredClone(judgement), manifests: summariseManifests(files, cache) });
     listing.csv.dropTree();
@@ -77,16 +80,17 @@ export function* auditOperator(
     return [withId({ ...judgement, checks: judgement.checks + outcome.ran.size }, selection.bundles[listing.name])];
   });
 
-  const own = applyWaivers(judgeOwn(operator, facts), () => waived);
+  const own = applyWaivers(judgeOwn(operator, facts, policy), () => waived);
   const others = bundles.map((judgement) => applyWaivers(judgement, () => waived));
   own.skipped.push(...idleWaivers(own.id, waived, [own, ...others]));
   return eachCauseOnce(own, others);
 }
 
-function judgeOwn(operator: Operator, facts: GatheredFacts): Judgement {
+function judgeOwn(operator: Operator, facts: GatheredFacts, policy: SitePolicy | undefined): Judgement {
   const outcome = emptyOutcome();
   for (const group of AUDIT_RULES)
     runGroup(group, group.operator, operator, { operator, subject: operator.path, facts, outcome });
+  policy?.judge(viewOfOperator(operator), outcome);
   if (operator.listings.length + operator.strays.length === 0 && !operator.ci.error && operator.ci.isEmpty) {
     const reason = `${operator.path} holds neither a bundle nor a ci.yaml with content`;
     outcome.skipped.push(toSkip(inputEmpty, operator.path, { cause: "failed", reason }));

@@ -1,8 +1,11 @@
+import { once } from "../../../core/collections.js";
+import { toJudgement } from "../../../core/report.js";
 import type { Judgement } from "../../../core/report.js";
 import { emptyOutcome } from "../../../core/run-check.js";
-import { once } from "../../../core/collections.js";
 import { remembering, subfolder } from "../../../input/folder.js";
-import { judgeBundle } from "../judge.js";
+import type { SitePolicy } from "../../../policy/site-policy.js";
+import { judgeBundle, judgeBundleByPolicy } from "../judge.js";
+import { viewOfOperator } from "../policy-view.js";
 import { createManifestCache } from "../read/bundle-files.js";
 import { gatherSettings, selectValidators } from "../settings.js";
 import { planSteps } from "../steps.js";
@@ -18,12 +21,19 @@ export interface SubmissionContext {
   categoriesFile?: string;
 }
 
-/** Reads an operator, and returns the function that runs one of the pipeline's tests on it and on its bundle `version`. */
+type Part = Pick<Judgement, "findings" | "skipped" | "checks">;
+
+export interface PreparedSubmission {
+  runTest: (test: PipelineTest) => Part;
+  runPolicy: (policy: SitePolicy) => (Part & { id: string })[];
+}
+
+/** Reads an operator, to run the pipeline's tests and site policy on it and on its bundle `version`. */
 export function prepareSubmission(
   source: OperatorSource,
   version: string,
   { settings, categoriesFile }: SubmissionContext,
-): (test: PipelineTest) => Pick<Judgement, "findings" | "skipped" | "checks"> {
+): PreparedSubmission {
   const cache = createManifestCache();
   const operator = readWholeOperator(source, cache);
   const listing = operator.listings.find(({ name }) => name === version);
@@ -31,7 +41,14 @@ export function prepareSubmission(
   const manifests = once(() => summariseManifests(files, cache));
   const facts = factsFor(settings, listing ? [listing] : []);
 
-  return (test) => {
+  function runPolicy(policy: SitePolicy): (Part & { id: string })[] {
+    const outcome = emptyOutcome();
+    policy.judge(viewOfOperator(operator), outcome);
+    const own = toJudgement({ id: operator.path, kind: "operator", objects: 0 }, outcome);
+    return listing ? [own, judgeBundleByPolicy(files, cache, policy)] : [own];
+  }
+
+  function runTest(test: PipelineTest): Part {
     if (listing && test.selector) {
       const values = { "k8s-version": pipelineTarget(listing, settings) };
       return judgeBundle(files, {
@@ -50,5 +67,6 @@ export function prepareSubmission(
       );
     }
     return { findings: outcome.findings, skipped: outcome.skipped, checks: outcome.ran.size };
-  };
+  }
+  return { runTest, runPolicy };
 }

@@ -1,0 +1,141 @@
+import type { Finding, Place } from "../core/finding.js";
+import { toFinding } from "../core/run-check.js";
+import type { Outcome } from "../core/run-check.js";
+import { stringAt } from "../core/value.js";
+import { countOf, formatNumber } from "../core/words.js";
+import type { Node } from "../rego/resolve/ir.js";
+import { deny, excepted, warn } from "./checks.js";
+import { COMBINED } from "./documents.js";
+import type { PolicyInput } from "./documents.js";
+import { embeddedEngine } from "./engine.js";
+import type { Answer, Engine, Question } from "./engine.js";
+import type { EntryRule, Namespace } from "./entry-rules.js";
+import { PolicyFault } from "./fault.js";
+import type { LoadedPolicy } from "./load.js";
+import { opaEngine } from "./opa/engine.js";
+import { Remarks } from "./remarks.js";
+import { placeOfResult, resultsOf, suffixesIn } from "./results.js";
+import type { RuleResult } from "./results.js";
+
+export interface Case extends PolicyInput {
+  namespaces: readonly Namespace[];
+}
+
+/** What one namespace said of one input, for conftest's counts. */
+export interface Hearing {
+  file: string;
+  namespace: string;
+  successes: number;
+  results: { rule: EntryRule; result: RuleResult; finding: Finding }[];
+  excepted: EntryRule[];
+}
+
+const CHECK_ID = /^[a-z\d]+(?:-[a-z\d]+)*\/[a-z\d]+(?:-[a-z\d]+)*$/;
+
+/** Runs entry rules by conftest's conventions, and turns what they give into findings. */
+export class Gate {
+  readonly #engine: Engine;
+  readonly #remarks = new Remarks();
+
+  constructor(policy: LoadedPolicy, onPrint?: (line: string) => void) {
+    const listeners = { onPrint, onBuiltinError: this.#remarks.builtinFailed };
+    this.#engine = policy.compiled
+      ? embeddedEngine(policy.compiled, policy.source, listeners)
+      : opaEngine(policy, listeners);
+  }
+
+  judge(cases: Iterable<Case>, subject: string, outcome: Outcome, onHearing?: (hearing: Hearing) => void): void {
+    const faults = new Faults();
+    for (const [{ at, file, namespaces }, answers] of this.#engine(toQuestions(cases))) {
+      let next = 0;
+      for (const namespace of namespaces) {
+        const own = answers.slice(next, (next += nodesOf(namespace).length));
+        const hearing = this.#hear(namespace, own, { at, subject, outcome, faults });
+        onHearing?.({ file, namespace: namespace.name, ...hearing });
+      }
+    }
+    for (const fault of faults.each()) outcome.skipped.push(fault.toSkip(subject));
+    for (const finding of this.#remarks.drain(subject)) outcome.findings.push(finding);
+  }
+
+  #hear(
+    namespace: Namespace,
+    answers: readonly Answer[],
+    { at, subject, outcome, faults }: { at?: Place; subject: string; outcome: Outcome; faults: Faults },
+  ): Omit<Hearing, "file" | "namespace"> {
+    const exception = answers[namespace.rules.length];
+    if (exception instanceof PolicyFault) faults.add(exception, at);
+    const suffixes = exception instanceof PolicyFault ? [] : suffixesIn(exception);
+    this.#remarks.exceptionsUsed(namespace, suffixes);
+
+    const heard: Pick<Hearing, "results" | "excepted"> = { results: [], excepted: [] };
+    let [quiet, definitions] = [0, 0];
+    for (const [index, rule] of namespace.rules.entries()) {
+      const answer = answers[index];
+      const results = answer instanceof PolicyFault ? [answer] : resultsOf(rule, answer);
+      if (!(answer instanceof PolicyFault)) {
+        outcome.ran.add(rule.query);
+        definitions += rule.definitions;
+      }
+      if (suffixes.includes(rule.suffix) && !(answer instanceof PolicyFault)) {
+        heard.excepted.push(rule);
+        const message = `an exception switched ${rule.query} off, and hid ${countOf(results.length, "result")}`;
+        outcome.findings.push({ ...toFinding(excepted, subject, { message, at }), rule: rule.query });
+        continue;
+      }
+      if (results.length === 0) quiet++;
+      for (const result of results) {
+        if (result instanceof PolicyFault) faults.add(result, at);
+        else heard.results.push({ rule, result, finding: findingOf(rule, result, subject, at) });
+      }
+    }
+    for (const { finding } of heard.results) outcome.findings.push(finding);
+    return { ...heard, successes: Math.max(quiet, definitions - heard.results.length - heard.excepted.length) };
+  }
+}
+
+function nodesOf({ rules, exception }: Namespace): Node[] {
+  return [...rules, ...(exception ? [exception] : [])].map(({ node }) => node);
+}
+
+function* toQuestions(cases: Iterable<Case>): Generator<Question & Case> {
+  for (const one of cases)
+    yield { ...one, input: one.value, file: one.at?.file ?? COMBINED, rules: one.namespaces.flatMap(nodesOf) };
+}
+
+function findingOf(rule: EntryRule, result: RuleResult, subject: string, at: Place | undefined): Finding {
+  const { message, metadata } = result;
+  const usual = rule.isWarning ? warn : deny;
+  const id = stringAt(metadata, "check");
+  const problem = { message, at: placeOfResult(result, at), remedy: stringAt(metadata, "remedy") || undefined };
+  return {
+    ...toFinding(CHECK_ID.test(id) ? { ...usual, id } : usual, subject, problem),
+    rule: rule.query,
+    ...(Object.keys(metadata).length > 0 && { metadata }),
+  };
+}
+
+/** A broken rule breaks on many documents. It is named once, with the first of them. */
+class Faults {
+  readonly #byReason = new Map<string, { fault: PolicyFault; first: string | undefined; count: number }>();
+
+  add(fault: PolicyFault, at: Place | undefined): void {
+    const key = `${fault.message} ${fault.at?.file} ${fault.at?.locate?.()?.line}`;
+    const entry = this.#byReason.get(key) ?? { fault, first: at && describePlace(at), count: 0 };
+    this.#byReason.set(key, entry);
+    entry.count++;
+  }
+
+  each(): PolicyFault[] {
+    return [...this.#byReason.values()].map(({ fault, first, count }) => {
+      const extent =
+        first === undefined ? "" : `, for ${first}${count > 1 ? ` and ${formatNumber(count - 1)} more` : ""}`;
+      return new PolicyFault(fault.check, fault.message + extent, fault.at);
+    });
+  }
+}
+
+function describePlace({ file, locate }: Place): string {
+  const line = locate?.()?.line;
+  return `${file === "-" ? "<stdin>" : file}${line === undefined ? "" : `:${line}`}`;
+}

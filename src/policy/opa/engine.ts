@@ -1,0 +1,79 @@
+import { groupBy } from "../../core/collections.js";
+import { listAt } from "../../core/value.js";
+import { DEFAULT_TIMEOUT_SECONDS } from "../../rego/policy.js";
+import { nameOf } from "../../rego/resolve/tree.js";
+import { lookupPath } from "../../rego/values/collections.js";
+import { toJson } from "../../rego/values/format.js";
+import { readJson } from "../../rego/values/json.js";
+import { isArray } from "../../rego/values/value.js";
+import type { Value } from "../../rego/values/value.js";
+import { engineUnavailable } from "../checks.js";
+import type { Answer, Engine, Listeners, Question } from "../engine.js";
+import { faultOf, faultsIn, PolicyFault } from "../fault.js";
+import { describeFile } from "../load.js";
+import type { LoadedPolicy } from "../load.js";
+import { asDuration, isBuiltinError, readError, runOpa } from "./program.js";
+
+/** The `result` of `opa eval`. Throws a `PolicyFault`. */
+export function evaluateWithOpa(
+  policy: LoadedPolicy,
+  query: string,
+  { input, count = 1 }: { input?: Value; count?: number },
+  { onPrint, onBuiltinError }: Partial<Listeners>,
+): readonly Value[] {
+  const { strict, showBuiltinErrors, policyTimeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = policy.source;
+  const timeoutSeconds = policyTimeoutSeconds * count;
+  const args = [
+    ...(strict ? ["--strict"] : []),
+    ...(input === undefined ? [] : ["--stdin-input"]),
+    showBuiltinErrors ? "--strict-builtin-errors" : "--show-builtin-errors",
+    `--timeout=${asDuration(timeoutSeconds)}`,
+    "--",
+    query,
+  ];
+  const { stdout, stderr, json } = runOpa(policy, {
+    command: "eval",
+    args,
+    stdin: input === undefined ? undefined : toJson(input),
+    timeoutSeconds,
+  });
+  for (const line of stderr.split("\n")) if (line) onPrint?.(line);
+  for (const error of listAt(json, "errors").map((one) => readError(one, policy))) {
+    if (showBuiltinErrors || !isBuiltinError(error.code)) throw faultOf(error);
+    if (error.site) onBuiltinError?.(error.reason, error.site);
+  }
+  const result = lookupPath(readJson(stdout), ["result"]);
+  return isArray(result) ? result : [];
+}
+
+/** Starts opa once for all the questions that ask for the same rules. */
+export function opaEngine(policy: LoadedPolicy, listeners: Listeners): Engine {
+  function answer(questions: readonly [Question, ...Question[]]): Answer[][] {
+    const [{ rules }] = questions;
+    // A comprehension is empty where its rule is undefined.
+    const values = rules.map(({ path }) => `[value | value := ${nameOf(path)}]`).join(", ");
+    const query = `[answers | asked := input[_]; answers := [${values}] with input as asked.input with data.conftest.file as asked.file]`;
+    const input = questions.map((question) => ({ input: question.input, file: describeFile(question.file) }));
+    try {
+      const all = lookupPath(evaluateWithOpa(policy, query, { input, count: input.length }, listeners), [
+        0,
+        "expressions",
+        0,
+        "value",
+      ]);
+      if (!isArray(all) || all.length !== questions.length)
+        throw new PolicyFault(engineUnavailable, "opa did not answer for every document");
+      return all.map((answers) => rules.map((_, index) => lookupPath(answers, [index, 0])));
+    } catch (error) {
+      const [fault] = faultsIn(error);
+      return questions.map(() => rules.map(() => fault));
+    }
+  }
+
+  return function* (questions) {
+    for (const same of groupBy(questions, ({ rules }) => rules.map(({ id }) => id).join()).values()) {
+      const answers = answer(same);
+      for (const [index, question] of same.entries()) yield [question, answers[index] ?? []];
+    }
+  };
+}

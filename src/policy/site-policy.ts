@@ -1,0 +1,68 @@
+import type { SubjectKind } from "../core/report.js";
+import { toSkip } from "../core/run-check.js";
+import type { Outcome } from "../core/run-check.js";
+import type { Value, ValueMap } from "../core/value.js";
+import { KubeObject } from "../k8s/object.js";
+import { deny } from "./checks.js";
+import { inputOf } from "./documents.js";
+import type { PolicyInput } from "./documents.js";
+import { hasRules, namespacesOf, nothingToRun } from "./entry-rules.js";
+import type { Namespace } from "./entry-rules.js";
+import type { PolicyFault } from "./fault.js";
+import { Gate } from "./gate.js";
+import type { Case } from "./gate.js";
+import { loadPolicy } from "./load.js";
+import type { PolicySource } from "./source.js";
+
+const EACH_OBJECT = "main";
+const WHOLE_PLAN = "subject";
+
+export function selectSiteNamespaces(all: readonly Namespace[]): { selected: Namespace[]; faults: PolicyFault[] } {
+  const selected = all.filter(({ name }) => name === EACH_OBJECT || name === WHOLE_PLAN);
+  return { selected, faults: selected.some(hasRules) ? [] : [nothingToRun(all, [EACH_OBJECT, WHOLE_PLAN])] };
+}
+
+/** A subject as policy sees it. */
+export interface PolicyView {
+  id: string;
+  kind: SubjectKind;
+  /** What it would install. They are read once, in turn. */
+  objects: Iterable<KubeObject | PolicyInput>;
+  /** The plan's fields beside `id`, `kind` and `objects`. Asked for after the objects, and undefined if there is no plan. */
+  details: () => ValueMap | undefined;
+}
+
+/** `--policy` beside the built-in checks: package `main` sees each object, and package `subject` the whole plan. */
+export class SitePolicy {
+  readonly #gate: Gate;
+  readonly #ofObjects: Namespace[];
+  readonly #ofPlans: Namespace[];
+
+  constructor(source: PolicySource, onPrint?: (line: string) => void) {
+    const policy = loadPolicy(source);
+    const namespaces = namespacesOf(policy).filter(hasRules);
+    this.#gate = new Gate(policy, onPrint);
+    this.#ofObjects = namespaces.filter(({ name }) => name === EACH_OBJECT);
+    this.#ofPlans = namespaces.filter(({ name }) => name === WHOLE_PLAN);
+  }
+
+  judge(view: PolicyView, outcome: Outcome): void {
+    this.#gate.judge(this.#casesOf(view), view.id, outcome);
+  }
+
+  /** For a subject whose objects cannot be seen. */
+  cannotJudge(subject: string, reason: string, outcome: Outcome): void {
+    outcome.skipped.push(toSkip(deny, subject, { cause: "failed", reason }));
+  }
+
+  *#casesOf({ id, kind, objects, details }: PolicyView): Generator<Case> {
+    const values: Value[] = [];
+    for (const object of objects) {
+      const input = object instanceof KubeObject ? inputOf(object) : object;
+      if (this.#ofPlans.length > 0) values.push(input.value);
+      if (this.#ofObjects.length > 0) yield { ...input, namespaces: this.#ofObjects };
+    }
+    const plan = this.#ofPlans.length > 0 ? details() : undefined;
+    if (plan) yield { value: { ...plan, id, kind, objects: values }, at: { file: id }, namespaces: this.#ofPlans };
+  }
+}
