@@ -1,19 +1,49 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
+import { ROOT } from "../scripts/freshness.mjs";
 
-/** @typedef {readonly [program: string, ...args: string[]]} Command */
+/**
+ * @typedef {object} Race
+ * @property {string} title
+ * @property {string} cwd
+ * @property {string[]} ours the arguments to Node whose memory is measured
+ * @property {Map<string, () => Promise<number>>} contenders each gives its seconds; the ratios are to "holdshort"
+ */
+
+/**
+ * @typedef {object} Workload
+ * @property {string} usualSource
+ * @property {string} needs what a source must be
+ * @property {(given: { source: string, scratch: string, wantsPeers: boolean }) => Race} prepare
+ */
+
+export const CLI = join(ROOT, "dist/cli.js");
+
+/**
+ * @param {string} program
+ * @param {string} harmlessArgument
+ * @returns {boolean}
+ */
+export function hasPeer(program, harmlessArgument) {
+  const isThere = spawnSync(program, [harmlessArgument]).status === 0;
+  if (!isThere) console.log(`${program} is not timed: it must be on PATH`);
+  return isThere;
+}
+
+/** @typedef {readonly string[]} Command a program and its arguments */
 
 /**
  * Wall time for all the commands, `atOnce` at a time. Exit 1 is a no-go, which is a result like any other.
  * @param {readonly Command[]} commands
- * @param {{ cwd: string, atOnce?: number }} options
+ * @param {{ cwd: string, atOnce?: number, env?: NodeJS.ProcessEnv }} options
  * @returns {Promise<number>} seconds
  */
-export async function time(commands, { cwd, atOnce = 1 }) {
+export async function time(commands, { cwd, env, atOnce = 1 }) {
   const queue = commands.values();
   const drain = async () => {
-    for (const [program, ...args] of queue) {
-      const [status] = await once(spawn(program, args, { cwd, stdio: "ignore" }), "close");
+    for (const [program = "", ...args] of queue) {
+      const [status] = await once(spawn(program, args, { cwd, env, stdio: "ignore" }), "close");
       if (status !== 0 && status !== 1)
         throw new Error(`${program} ${args.slice(0, 4).join(" ")} ended with status ${status}`);
     }

@@ -29,3 +29,18 @@ export function once<Result>(compute: () => Result): () => Result {
   let cell: { result: Result } | undefined;
   return () => (cell ??= { result: compute() }).result;
 }
+
+const MOST_REMEMBERED = 500;
+
+/** Keeps the results for recent keys, in bounded memory. */
+export function rememberRecent<Result>(compute: (key: string) => Result): (key: string) => Result {
+  const cells = new Map<string, { result: Result }>();
+  return (key) => {
+    let cell = cells.get(key);
+    if (!cell) {
+      if (cells.size >= MOST_REMEMBERED) cells.clear();
+      cells.set(key, (cell = { result: compute(key) }));
+    }
+    return cell.result;
+  };
+}

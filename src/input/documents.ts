@@ -10,8 +10,9 @@ import { locate, sourceOf } from "./yaml/locate.js";
 import type { Excerpt } from "./yaml/locate.js";
 import { parseYaml } from "./yaml/parse.js";
 import type { Parsed } from "./yaml/parse.js";
-import type { TreeNode } from "./yaml/tree-node.js";
+import { quickTree } from "./yaml/quick/parser.js";
 import { parseTree } from "./yaml/tree.js";
+import type { TreeNode } from "./yaml/tree-node.js";
 import { buildValue } from "./yaml/values.js";
 import type { RepeatedKey } from "./yaml/values.js";
 
@@ -67,15 +68,15 @@ export function* readDocuments(bytes: Uint8Array, options: ReadOptions = {}): Ge
   for (const segment of splitDocuments(new Source(decodeText(bytes)))) yield* readSegment(segment, options);
 }
 
-/** Between two separators stand JSON objects in a row, or one YAML document. */
+/** Between two separators stand JSON objects in a row, one JSON array, or one YAML document. */
 function* readSegment(segment: Segment, { jsonAsYaml = false }: ReadOptions): Generator<Document> {
   const { source, text } = segment;
-  const nextObject = /[ \t\r\n]*\{/y;
+  const nextObject = /[ \t\r\n]*\{|^[ \t\r\n]*\[/y;
   let consumed = 0;
   while (nextObject.test(text)) {
     const start = nextObject.lastIndex - 1;
     const extent = measureJsonObject(text, start);
-    if (!extent) break;
+    if (!extent || (text[start] === "[" && text.slice(extent.end).trim() !== "")) break;
     const object = withinLimit(new Segment(source, segment.start + start, segment.start + extent.end));
     const value = tryParseJson(object.text);
     if (value === undefined) break;
@@ -92,7 +93,8 @@ function* readSegment(segment: Segment, { jsonAsYaml = false }: ReadOptions): Ge
 
 /** `value` is what `JSON.parse` gave, if that lost nothing. JSON is also YAML, so the same tree serves it. */
 function parseJson(segment: Segment, value: Value | undefined): Parsed {
-  const buildTree = (): TreeNode => parseTree(segment, "json");
+  const buildTree = (): TreeNode =>
+    (value === undefined ? undefined : quickTree(segment.text)) ?? parseTree(segment, "json");
   return {
     ...(value === undefined ? buildValue(buildTree(), segment) : { value, repeatedKeys: [] }),
     segment,

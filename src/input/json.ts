@@ -12,7 +12,7 @@ export interface JsonExtent {
 
 const LONGEST_EXACT_DIGITS = 15;
 
-/** Finds where the object that opens at `start` closes. Whether it is valid is for `JSON.parse` to say. */
+/** Finds where the object or array that opens at `start` closes. Whether it is valid is for `JSON.parse` to say. */
 export function measureJsonObject(text: string, start: number): JsonExtent | undefined {
   let depth = 0;
   let keys = 0;

@@ -25,7 +25,7 @@ export function* findObjects(
     if (!isTyped && !list) return;
     // The API server leaves the type off the items of a FooList.
     const inherited = isTyped || !isMap(value) ? undefined : list;
-    const ref = { ...refOf(value), ...inherited };
+    const ref = Object.assign(refOf(value), inherited);
 
     const missing = (["kind", "apiVersion"] as const).find((field) => ref[field] === "");
     if (missing) {

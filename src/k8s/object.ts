@@ -40,7 +40,9 @@ export class KubeObject<T = Value> {
 
   #place(path: Path, excerpt: "field" | "key"): Place {
     const { file, document, path: prefix = [] } = this.origin;
-    return { ...document.place(file, [...prefix, ...path], excerpt), object: this.ref };
+    const place = document.place(file, [...prefix, ...path], excerpt);
+    place.object = this.ref;
+    return place;
   }
 }
 

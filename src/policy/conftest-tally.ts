@@ -23,7 +23,7 @@ export interface ConftestResult {
 export class ConftestTally {
   readonly #entries = new Map<string, ConftestResult>();
 
-  readonly add = ({ file, namespace, successes, results, excepted }: Hearing): void => {
+  readonly add = (file: string, { namespace, successes, results, excepted }: Hearing): void => {
     const key = `${namespace}\n${file}`;
     const entry = this.#entries.get(key) ?? { filename: file === "-" ? "" : file, namespace, successes: 0 };
     this.#entries.set(key, entry);

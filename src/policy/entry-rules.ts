@@ -35,6 +35,8 @@ export interface Namespace {
   name: string;
   rules: EntryRule[];
   exception?: { node: Node; site: Site };
+  /** The nodes of the rules, then that of the exception. */
+  needed: Node[];
   /** Those that look like entry rules and are none. */
   ignored: PlacedRule[];
   /** Those written `deny[msg] if`, which makes an object. */
@@ -64,6 +66,7 @@ function toNamespace(name: string, rules: readonly PlacedRule[]): Namespace {
       definitions: others.length + 1,
     })),
     exception: exception && { node: exception.node, site: exception.rule.site },
+    needed: unique([...entries, ...(exception ? [exception] : [])].map(({ node }) => node)),
     ignored: rules.filter((placed) => LOOKS_LIKE_ENTRY.test(placed.rule.name) && !isEntry(placed)),
     misspelt: entries.filter(({ node }) => node.kind === "dynamic"),
   };

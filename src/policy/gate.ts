@@ -23,7 +23,6 @@ export interface Case extends PolicyInput {
 
 /** What one namespace said of one input, for conftest's counts. */
 export interface Hearing {
-  file: string;
   namespace: string;
   successes: number;
   results: { rule: EntryRule; result: RuleResult; finding: Finding }[];
@@ -44,14 +43,19 @@ export class Gate {
       : opaEngine(policy, listeners);
   }
 
-  judge(cases: Iterable<Case>, subject: string, outcome: Outcome, onHearing?: (hearing: Hearing) => void): void {
+  judge(
+    cases: Iterable<Case>,
+    subject: string,
+    outcome: Outcome,
+    onHearing?: (file: string, hearing: Hearing) => void,
+  ): void {
     const faults = new Faults();
     for (const [{ at, file, namespaces }, answers] of this.#engine(toQuestions(cases))) {
       let next = 0;
       for (const namespace of namespaces) {
-        const own = answers.slice(next, (next += nodesOf(namespace).length));
+        const own = answers.slice(next, (next += namespace.needed.length));
         const hearing = this.#hear(namespace, own, { at, subject, outcome, faults });
-        onHearing?.({ file, namespace: namespace.name, ...hearing });
+        onHearing?.(file, hearing);
       }
     }
     for (const fault of faults.each()) outcome.skipped.push(fault.toSkip(subject));
@@ -62,13 +66,13 @@ export class Gate {
     namespace: Namespace,
     answers: readonly Answer[],
     { at, subject, outcome, faults }: { at?: Place; subject: string; outcome: Outcome; faults: Faults },
-  ): Omit<Hearing, "file" | "namespace"> {
+  ): Hearing {
     const exception = answers[namespace.rules.length];
     if (exception instanceof PolicyFault) faults.add(exception, at);
     const suffixes = exception instanceof PolicyFault ? [] : suffixesIn(exception);
     this.#remarks.exceptionsUsed(namespace, suffixes);
 
-    const heard: Pick<Hearing, "results" | "excepted"> = { results: [], excepted: [] };
+    const heard: Hearing = { namespace: namespace.name, successes: 0, results: [], excepted: [] };
     let [quiet, definitions] = [0, 0];
     for (const [index, rule] of namespace.rules.entries()) {
       const answer = answers[index];
@@ -90,17 +94,17 @@ export class Gate {
       }
     }
     for (const { finding } of heard.results) outcome.findings.push(finding);
-    return { ...heard, successes: Math.max(quiet, definitions - heard.results.length - heard.excepted.length) };
+    heard.successes = Math.max(quiet, definitions - heard.results.length - heard.excepted.length);
+    return heard;
   }
 }
 
-function nodesOf({ rules, exception }: Namespace): Node[] {
-  return [...rules, ...(exception ? [exception] : [])].map(({ node }) => node);
-}
-
-function* toQuestions(cases: Iterable<Case>): Generator<Question & Case> {
-  for (const one of cases)
-    yield { ...one, input: one.value, file: one.at?.file ?? COMBINED, rules: one.namespaces.flatMap(nodesOf) };
+function* toQuestions(cases: Iterable<Case>): Generator<Question & Omit<Case, "value">> {
+  for (const { value, at, namespaces } of cases) {
+    const rules: Node[] = [];
+    for (const { needed } of namespaces) rules.push(...needed);
+    yield { input: value, at, namespaces, file: at?.file ?? COMBINED, rules };
+  }
 }
 
 function findingOf(rule: EntryRule, result: RuleResult, subject: string, at: Place | undefined): Finding {

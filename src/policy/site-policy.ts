@@ -60,7 +60,7 @@ export class SitePolicy {
     for (const object of objects) {
       const input = object instanceof KubeObject ? inputOf(object) : object;
       if (this.#ofPlans.length > 0) values.push(input.value);
-      if (this.#ofObjects.length > 0) yield { ...input, namespaces: this.#ofObjects };
+      if (this.#ofObjects.length > 0) yield { value: input.value, at: input.at, namespaces: this.#ofObjects };
     }
     const plan = this.#ofPlans.length > 0 ? details() : undefined;
     if (plan) yield { value: { ...plan, id, kind, objects: values }, at: { file: id }, namespaces: this.#ofPlans };

@@ -1,14 +1,15 @@
+import { rememberRecent } from "../core/collections.js";
+import { jsonFaultLine } from "../input/json.js";
 import { compilePolicy } from "./compile.js";
 import type { CompileOptions } from "./compile.js";
 import { RegoError } from "./error.js";
-import type { Bindings, Query, SessionOptions } from "./policy.js";
-import { readJson } from "./values/json.js";
-import { jsonFaultLine } from "../input/json.js";
-import type { Value } from "./values/value.js";
-import { parseSingleTerm } from "./syntax/parse.js";
+import type { Bindings, SessionOptions } from "./policy.js";
 import type { Term } from "./syntax/ast.js";
+import { parseSingleTerm } from "./syntax/parse.js";
+import { readJson } from "./values/json.js";
 import { objectOf } from "./values/objects.js";
 import { setOf } from "./values/sets.js";
+import type { Value } from "./values/value.js";
 
 export type { CompileOptions } from "./compile.js";
 export { RegoError } from "./error.js";
@@ -27,17 +28,13 @@ export interface CompiledPolicy {
   query(text: string, options?: QueryOptions): Bindings[];
 }
 
-const MOST_KEPT_QUERIES = 100;
-
 /** Compiles Rego files, given as a map from name to text. Throws a `RegoError`. */
 export function compile(sources: Readonly<Record<string, string>>, options?: CompileOptions): CompiledPolicy {
   const policy = compilePolicy(sources, options);
-  const queries = new Map<string, Query>();
+  const prepare = rememberRecent((text) => policy.prepare(text));
   return {
     query(text, { input, ...settings } = {}) {
-      if (queries.size > MOST_KEPT_QUERIES) queries.clear();
-      const query = queries.get(text) ?? policy.prepare(text);
-      queries.set(text, query);
+      const query = prepare(text);
       return policy.session(settings)(input).solve(query);
     },
   };

@@ -62,7 +62,7 @@ export async function checkPolicy(paths: readonly string[], options: CheckPolicy
       }
     }
     function* cases(): Generator<Case> {
-      if (!options.combine) for (const input of inputs()) yield { ...input, namespaces };
+      if (!options.combine) for (const { value, at } of inputs()) yield { value, at, namespaces };
       else {
         const all = combine([...inputs()]);
         // A rule over all documents would draw wrong conclusions from some of them.

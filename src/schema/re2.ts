@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { RE2JS } from "re2js";
-import { once } from "../core/collections.js";
+import { once, rememberRecent } from "../core/collections.js";
 
 // Patterns that users write have Go's syntax and must run in linear time, so none is ever given to `RegExp`.
 
@@ -8,17 +8,8 @@ import { once } from "../core/collections.js";
 // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it is the module whose types are imported above
 const library = once(() => createRequire(import.meta.url)("re2js") as { RE2JS: typeof RE2JS });
 
-const MOST_KEPT = 500;
-const kept = new Map<string, RE2JS | undefined>();
-
 /** Undefined if it is not valid. */
-export function compilePattern(pattern: string): RE2JS | undefined {
-  if (!kept.has(pattern)) {
-    if (kept.size >= MOST_KEPT) kept.clear();
-    kept.set(pattern, tryCompiling(pattern));
-  }
-  return kept.get(pattern);
-}
+export const compilePattern = rememberRecent(tryCompiling);
 
 function tryCompiling(pattern: string): RE2JS | undefined {
   const engine = library().RE2JS;

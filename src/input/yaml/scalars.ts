@@ -18,6 +18,7 @@ function spellings(value: Scalar, ...words: string[]): [string, Scalar][] {
     .map((spelling) => [spelling, value]);
 }
 
+const SMALL_INTEGER = /^[1-9]\d{0,14}$/;
 const INTEGER = /^([-+]?)(?:(0x[\da-f]+|0o[0-7]+|0b[01]+|[1-9]\d*)|(0[0-7]*))$/i;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
 const FRACTION = /^\.\d+(?:_\d+)*(?:e[-+]?\d+(?:_\d+)*)?$/i;
@@ -35,6 +36,7 @@ export function resolvePlain(text: string): Scalar {
 }
 
 export function resolveInteger(text: string): number | bigint | undefined {
+  if (SMALL_INTEGER.test(text)) return Number(text);
   const match = INTEGER.exec(text.replaceAll("_", ""));
   if (!match || text.startsWith("_") || match[0].length > 128) return undefined;
   const [, sign, literal = `0o${match[3]}`] = match;

@@ -70,7 +70,7 @@ export function pure<Taken extends unknown[]>(
   result: Kind,
   run: (...args: NoInfer<Taken>) => Value | undefined,
 ): Builtin {
-  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `applyBuiltin` passes what the parameters read
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `bindBuiltin` passes what the parameters read
   return { parameters, result, run: run as unknown as Builtin["run"] };
 }
 
@@ -83,27 +83,33 @@ export function contextual<Taken extends unknown[]>(
   return { parameters, result, run: run as unknown as Builtin["run"], isContextual: true };
 }
 
-export function applyBuiltin(
-  { parameters, run }: Builtin,
-  args: readonly Value[],
-  context: CallContext | undefined,
-): Value | undefined {
-  const taken: unknown[] = context ? [context] : [];
-  for (let index = 0; index < parameters.length; index++) {
-    const expected = parameters[index] ?? anything;
-    const value = args[index] ?? null;
-    if (typeof value === "string" || isArray(value)) tick(value.length >> 5);
-    const read = expected.read(value);
-    if (read === undefined) {
-      const kind = kindOf(value);
-      wrongType(
-        `argument ${index + 1} must be ${expected.wanted}${kind & expected.kinds ? "" : `, not ${nameKinds(kind)}`}`,
-      );
-    }
-    taken.push(read);
-  }
+/** Gives the function that checks the types of a built-in's arguments and then runs it. */
+export function bindBuiltin({
+  parameters,
+  run,
+}: Builtin): (args: readonly (Value | undefined)[], context: CallContext | undefined) => Value | undefined {
+  const [first = anything, second = anything] = parameters;
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `pure` ties `run` to its parameters
-  return run(...(taken as never[]));
+  const call = run as (...taken: unknown[]) => Value | undefined;
+  return (args, context) => {
+    if (!context && parameters.length === 1) return call(take(first, args, 0));
+    if (!context && parameters.length === 2) return call(take(first, args, 0), take(second, args, 1));
+    const taken = parameters.map((expected, index) => take(expected, args, index));
+    return context ? call(context, ...taken) : call(...taken);
+  };
+}
+
+function take(
+  { read, kinds, wanted }: Parameter<unknown>,
+  args: readonly (Value | undefined)[],
+  index: number,
+): unknown {
+  const value = args[index] ?? null;
+  if (typeof value === "string" || isArray(value)) tick(value.length >> 5);
+  const taken = read(value);
+  if (taken !== undefined) return taken;
+  const kind = kindOf(value);
+  return wrongType(`argument ${index + 1} must be ${wanted}${kind & kinds ? "" : `, not ${nameKinds(kind)}`}`);
 }
 
 export function parameter<Taken>(

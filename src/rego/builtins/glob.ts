@@ -1,3 +1,4 @@
+import { rememberRecent } from "../../core/collections.js";
 import { quoteMeta } from "../../schema/re2.js";
 import { fail, wrongType } from "../error.js";
 import { ARRAY, BOOLEAN, NULL, STRING } from "../values/value.js";
@@ -44,6 +45,8 @@ function characterClass(token: string): string {
   return `[${not ? "^" : ""}${low ? `${inClass(low)}-${inClass(high)}` : inClass(members.replaceAll(/\\(.)/gsu, "$1"))}]`;
 }
 
+const translations = rememberRecent((delimiters) => rememberRecent((glob) => globToPattern(glob, delimiters)));
+
 export const GLOB: Builtins = {
   "glob.match": pure(
     [string, either(listOf(string, "an array of strings", ARRAY), nothing), string],
@@ -51,7 +54,7 @@ export const GLOB: Builtins = {
     (glob, delimiters, text) => {
       if (delimiters?.some((delimiter) => Array.from(delimiter).length !== 1))
         wrongType("each delimiter must be one character");
-      return testPattern(globToPattern(glob, delimiters === null ? "" : delimiters.join("") || "."), text);
+      return testPattern(translations(delimiters === null ? "" : delimiters.join("") || ".")(glob), text);
     },
   ),
   "glob.quote_meta": pure([string], STRING, (text) => text.replaceAll(/[*?\\[\]{}]/g, "\\$&")),

@@ -7,7 +7,7 @@ import { ARRAY, BOOLEAN, NUMBER, STRING } from "../values/value.js";
 import type { RegoObject } from "../values/value.js";
 import { array, int, number, object, oneOrMoreStrings, pure, string, strings } from "./builtin.js";
 import type { Builtin, Builtins } from "./builtin.js";
-import { sprintf } from "./sprintf.js";
+import { sprintf } from "./sprintf/sprintf.js";
 
 /** Go's `unicode.IsSpace`, which differs from JavaScript's at U+0085 and U+FEFF. */
 const SPACES =

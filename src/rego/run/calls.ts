@@ -1,49 +1,64 @@
-import { applyBuiltin } from "../builtins/builtin.js";
-import type { Builtin, CallContext } from "../builtins/builtin.js";
+import { bindBuiltin } from "../builtins/builtin.js";
+import type { CallContext } from "../builtins/builtin.js";
 import { BuiltinFailure, RegoError } from "../error.js";
 import type { Site } from "../error.js";
 import type { Callee, Expr } from "../resolve/ir.js";
+import { equal } from "../values/order.js";
 import type { Value } from "../values/value.js";
-import { computeAll } from "./compiler.js";
-import type { Compiler, Compute } from "./compiler.js";
+import { frameSize, newFrame } from "./compiler.js";
+import type { Compiler, Compute, Frame } from "./compiler.js";
 import { identityOf } from "./scope.js";
 import type { Evaluation, Scope } from "./scope.js";
+
+/** The arguments stand at the start of a frame that the callee may keep. */
+type Invoke = (args: Frame, scope: Scope) => Value | undefined;
 
 export function compileCall(compiler: Compiler, { callee, args, site }: Expr & { type: "call" }): Compute {
   const parts = args.map((arg) => compiler.expr(arg));
   const identity = identityOf(callee);
-  return (frame, scope) => {
-    const values = computeAll(parts, frame, scope);
-    if (!values) return undefined;
+  const invoke = compileCallee(compiler, callee, site);
+  const size = callee.type === "function" ? frameSize(callee.node) : parts.length;
+
+  const call: Compute = (frame, scope) => {
+    const values = newFrame(size);
+    for (let index = 0; index < parts.length; index++)
+      if ((values[index] = parts[index]?.(frame, scope)) === undefined) return undefined;
     const mock = scope.mocks?.get(identity);
-    if (!mock) return call(compiler, callee, values, scope, site);
-    return "result" in mock ? mock.result : call(compiler, mock.by, values, scope.withoutMocks(), site);
+    if (!mock) return invoke(values, scope);
+    return "result" in mock ? mock.result : compileCallee(compiler, mock.by, site)(values, scope.withoutMocks());
+  };
+
+  const [left, right] = parts;
+  if (callee.type !== "builtin" || callee.name !== "equal" || !left || !right) return call;
+  // Most of what a policy computes is `==`.
+  return (frame, scope) => {
+    if (scope.mocks) return call(frame, scope);
+    const a = left(frame, scope);
+    const b = a === undefined ? undefined : right(frame, scope);
+    return a === undefined || b === undefined ? undefined : equal(a, b);
   };
 }
 
-function call(compiler: Compiler, callee: Callee, args: Value[], scope: Scope, site: Site): Value | undefined {
-  if (callee.type === "function") return compiler.rule(callee.node).value(args, scope);
-  return callBuiltin(callee.name, callee.builtin, args, scope.evaluation, site);
-}
-
-function callBuiltin(
-  name: string,
-  builtin: Builtin,
-  args: readonly Value[],
-  evaluation: Evaluation,
-  site: Site,
-): Value | undefined {
-  try {
-    return applyBuiltin(builtin, args, builtin.isContextual ? contextOf(evaluation, site) : undefined);
-  } catch (failure) {
-    if (!(failure instanceof BuiltinFailure)) throw failure;
-    const reason = `${name}: ${failure.reason}`;
-    // What we cannot compute must not pass for undefined.
-    if (evaluation.strictBuiltinErrors || failure.code === "eval_unsupported_builtin_error")
-      throw new RegoError(failure.code, reason, site);
-    evaluation.host.onBuiltinError?.(reason, site);
-    return undefined;
+function compileCallee(compiler: Compiler, callee: Callee, site: Site): Invoke {
+  if (callee.type === "function") {
+    let compute: Compute | undefined;
+    return (args, scope) => (compute ??= compiler.rule(callee.node).value)(args, scope);
   }
+  const { name, builtin } = callee;
+  const apply = bindBuiltin(builtin);
+  return (args, { evaluation }) => {
+    try {
+      return apply(args, builtin.isContextual ? contextOf(evaluation, site) : undefined);
+    } catch (failure) {
+      if (!(failure instanceof BuiltinFailure)) throw failure;
+      const reason = `${name}: ${failure.reason}`;
+      // What we cannot compute must not pass for undefined.
+      if (evaluation.strictBuiltinErrors || failure.code === "eval_unsupported_builtin_error")
+        throw new RegoError(failure.code, reason, site);
+      evaluation.host.onBuiltinError?.(reason, site);
+      return undefined;
+    }
+  };
 }
 
 function contextOf(evaluation: Evaluation, site: Site): CallContext {

@@ -67,3 +67,13 @@ export function compileResults(compiler: Compiler, { results }: Body): { keys: C
   const keys = results.map((result) => compiler.expr(result));
   return { value: keys.pop() ?? (() => true), keys };
 }
+
+/** One frame serves all the definitions of a rule in turn. */
+export function frameSize({ definitions }: Node): number {
+  return definitions.flatMap(({ clauses }) => clauses).reduce((most, { slots }) => Math.max(most, slots), 0);
+}
+
+export function newFrame(size: number): Frame {
+  // oxlint-disable-next-line unicorn/no-new-array -- an array that grows is copied, and frames are made all the time
+  return new Array<Value | undefined>(size);
+}

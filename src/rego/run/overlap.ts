@@ -67,11 +67,10 @@ export class Overlap {
     return [this.node, ...this.drafts].flatMap((owner) => owner?.children?.entries().map(([key]) => key) ?? []);
   }
 
-  /** A rule that is asked for by name is empty, not undefined, when it gives nothing. */
+  /** Only the topmost rule is empty, rather than undefined, when nothing was written. */
   value(): Value | undefined {
     const value = this.#written();
-    if (value !== undefined) return value;
-    return this.node?.kind === "set" ? EMPTY_SET : this.node?.kind === "dynamic" ? {} : undefined;
+    return value === undefined && this.node === this.context.top ? {} : value;
   }
 
   #written(): Value | undefined {

@@ -141,7 +141,7 @@ class QuickParser {
 
   private quotedKey(key: string, start: number): string {
     const { cursor, text } = this;
-    if (cursor.offset - start > LONGEST_KEY || text.lastIndexOf("\n", cursor.offset) > start) throw NOT_ORDINARY;
+    if (cursor.offset - start > LONGEST_KEY || text.slice(start, cursor.offset).includes("\n")) throw NOT_ORDINARY;
     return this.markKey(key, start, cursor.offset);
   }
 

@@ -1,7 +1,5 @@
-import { roundToEven } from "../values/arithmetic.js";
-import { formatExponential, formatFixed, formatGeneral, toScientific } from "../values/decimal.js";
-import type { Scientific } from "../values/decimal.js";
-import { codePoints, goQuote, hex, toBytes } from "../values/text.js";
+import { codePoints, goQuote, hex, toBytes } from "../../values/text.js";
+import { writeFloat } from "./floats.js";
 
 // What one verb of Go's fmt makes of one operand.
 
@@ -23,20 +21,20 @@ export function typeOf(operand: Operand): string {
 }
 
 export function formatOperand(operand: Operand, directive: Directive): string {
-  if (directive.verb === "T") return pad(typeOf(operand), directive);
-  const text = format(operand, directive);
-  return (
-    text ??
-    `%!${directive.verb}(${typeOf(operand).replace("*", "")}=${format(operand, { ...directive, verb: "v", flags: directive.flags.replaceAll("#", "") })})`
-  );
+  const { verb, flags } = directive;
+  if (verb === "T") return formatString(typeOf(operand), { ...directive, verb: "s" }) ?? "";
+  // With %v these two flags ask for field names and Go's notation, and a number has no use for either.
+  const meant = verb === "v" && typeof operand !== "string" ? flags.replaceAll(/[+#]/g, "") : flags;
+  const text = format(operand, { ...directive, flags: meant });
+  if (text !== undefined) return text;
+  const usual = typeof operand === "string" ? "s" : typeof operand === "number" ? "g" : "d";
+  return `%!${verb}(${typeOf(operand).replace("*", "")}=${format(operand, { ...directive, verb: usual })})`;
 }
 
 /** Undefined if the verb does not suit the operand. */
 function format(operand: Operand, directive: Directive): string | undefined {
   if (typeof operand === "string") return formatString(operand, directive);
-  // With %v these two flags ask for field names and Go's notation, and a number has no use for either.
-  const meant = directive.verb === "v" ? { ...directive, flags: directive.flags.replaceAll(/[+#]/g, "") } : directive;
-  return typeof operand === "bigint" ? formatInteger(operand, meant) : formatFloat(operand, meant);
+  return typeof operand === "bigint" ? formatInteger(operand, directive) : formatFloat(operand, directive);
 }
 
 function pad(text: string, { flags, width }: Directive): string {
@@ -101,36 +99,9 @@ function signOf(isNegative: boolean, flags: string): string {
 
 function formatFloat(float: number, directive: Directive): string | undefined {
   const { verb, flags, width, precision } = directive;
-  const digits = writeFloat(Math.abs(float), verb.toLowerCase(), precision);
-  if (digits === undefined || verb === "V") return undefined;
+  const digits = writeFloat(Math.abs(float), verb, precision, flags.includes("#"));
+  if (digits === undefined) return undefined;
   const sign = signOf(float < 0 || Object.is(float, -0), flags);
-  const text = verb === "E" || verb === "G" ? digits.toUpperCase() : digits;
-  return pad(
-    sign + (flags.includes("0") && !flags.includes("-") ? text.padStart(width - sign.length, "0") : text),
-    directive,
-  );
-}
-
-function writeFloat(magnitude: number, verb: string, precision: number | undefined): string | undefined {
-  const shortest = toScientific(String(magnitude));
-  const power = shortest.exponent + shortest.digits.length - 1;
-  if (verb === "f") return formatFixed(rounded(magnitude, precision ?? 6), precision ?? 6);
-  if (verb === "e") return formatExponential(rounded(magnitude, (precision ?? 6) - power), precision ?? 6);
-  if (verb !== "g" && verb !== "v") return undefined;
-  if (precision === undefined) return formatGeneral(shortest);
-  const significant = Math.max(precision, 1);
-  return formatGeneral(rounded(magnitude, significant - 1 - power), significant);
-}
-
-/** Rounds the float's exact binary value, so 2.675 goes down and a true half goes to the even digit. */
-function rounded(magnitude: number, decimals: number): Scientific {
-  let scaled = magnitude;
-  let denominator = 1n;
-  for (; !Number.isInteger(scaled); scaled *= 2) denominator *= 2n;
-  const factor = 10n ** BigInt(Math.abs(decimals));
-  const digits =
-    decimals < 0
-      ? roundToEven(BigInt(scaled), denominator * factor)
-      : roundToEven(BigInt(scaled) * factor, denominator);
-  return toScientific(`${digits}e${-decimals}`);
+  const padsWithZeros = flags.includes("0") && !flags.includes("-");
+  return pad(sign + (padsWithZeros ? digits.padStart(width - sign.length, "0") : digits), directive);
 }

@@ -1,7 +1,7 @@
-import { numberText } from "../values/decimal.js";
-import { toDisplay } from "../values/format.js";
-import { isNumber } from "../values/value.js";
-import type { Value } from "../values/value.js";
+import { numberText } from "../../values/decimal.js";
+import { toDisplay } from "../../values/format.js";
+import { isNumber } from "../../values/value.js";
+import type { Value } from "../../values/value.js";
 import { formatOperand, PLAIN, typeOf } from "./verbs.js";
 import type { Directive, Operand } from "./verbs.js";
 
