@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { groupBy } from "../src/core/collections.js";
 import { listChecks, listOptionalValidators } from "../src/index.js";
-import { PIPELINE_TESTS, idsOf } from "../src/subjects/olm/repo/pipeline.js";
+import { idsOf, PIPELINE_TESTS } from "../src/subjects/olm/repo/pipeline.js";
 import { holdshort, ROOT } from "./support/cli.js";
 
 const escaped = (text) => text.replaceAll(/(`[^`]*`)|[<>*|[\]]/g, (match, code) => code ?? `\\${match}`);
@@ -36,10 +36,8 @@ test("docs/checks.md is current (npm run docs rewrites it)", async () => {
   await expect(checksPage()).toMatchFileSnapshot(`${ROOT}docs/checks.md`);
 });
 
-test("the README shows real output", () => {
-  const transcripts = [
-    ...readFileSync(`${ROOT}README.md`, "utf8").matchAll(/```console\n\$ holdshort (.*)\n([^]*?)```/g),
-  ];
+test.each(["README.md", "docs/policy.md"])("%s shows real output", (page) => {
+  const transcripts = [...readFileSync(ROOT + page, "utf8").matchAll(/```console\n\$ holdshort (.*)\n([^]*?)```/g)];
   expect(transcripts.length).toBeGreaterThan(0);
   for (const [, command, output] of transcripts) expect(holdshort(command.split(" ")).stdout).toBe(output);
 });

@@ -200,3 +200,15 @@ describe("properties", () => {
     );
   });
 });
+
+test("a JSON array is read as JSON, and its items have lines", () => {
+  const [document] = readDocuments(Buffer.from('[\n"a\\/",\n{"name": 9007199254740993}\n]\n'));
+  expect(document.value).toEqual(["a/", { name: 9007199254740993n }]);
+  expect(document.place("f", [1]).locate().line).toBe(3);
+  expect([...readDocuments(Buffer.from('["a"] # YAML\n'))].map(({ value }) => value)).toEqual([["a"]]);
+});
+
+test("a document on one long line is read in time that grows with its length", () => {
+  const [document] = readDocuments(Buffer.from(`a: [${'{"key": "value"},'.repeat(400_000)}]`));
+  expect(document.value.a).toHaveLength(400_000);
+});

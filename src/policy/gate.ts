@@ -121,13 +121,17 @@ function findingOf(rule: EntryRule, result: RuleResult, subject: string, at: Pla
 
 /** A broken rule breaks on many documents. It is named once, with the first of them. */
 class Faults {
-  readonly #byReason = new Map<string, { fault: PolicyFault; first: string | undefined; count: number }>();
+  readonly #byReason = new Map<
+    string,
+    { fault: PolicyFault; first: string | undefined; last?: Place; count: number }
+  >();
 
   add(fault: PolicyFault, at: Place | undefined): void {
     const key = `${fault.message} ${fault.at?.file} ${fault.at?.locate?.()?.line}`;
     const entry = this.#byReason.get(key) ?? { fault, first: at && describePlace(at), count: 0 };
     this.#byReason.set(key, entry);
-    entry.count++;
+    if (entry.last !== at) entry.count++;
+    entry.last = at;
   }
 
   each(): PolicyFault[] {

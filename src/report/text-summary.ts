@@ -87,10 +87,8 @@ function checked({ subjects }: Report): string {
     ),
   );
   const blocked = subjects.filter(({ verdict }) => verdict === "no-go").length;
-  const share =
-    subjects.length > 1 && blocked > 0
-      ? `, ${formatNumber(blocked)} of ${countOf(subjects.length, "subject")} no-go`
-      : "";
+  const total = subjects.filter(({ kind, verdict }) => kind !== "policy" || verdict === "no-go").length;
+  const share = total > 1 && blocked > 0 ? `, ${formatNumber(blocked)} of ${countOf(total, "subject")} no-go` : "";
   return `Checked ${listOf(parts) || "nothing"}${share}`;
 }
 

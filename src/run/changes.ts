@@ -4,7 +4,7 @@ import { unique } from "../core/collections.js";
 import { changedFiles, workTreeOf } from "../host/git.js";
 import { childPath, entryType, isWithin } from "../input/files.js";
 import { attempt } from "../input/input-error.js";
-import { isCatalogVersionFolder, isInOperators } from "../subjects/olm/repo/layout.js";
+import { catalogVersionAbove, isCatalogVersionFolder, isInOperators } from "../subjects/olm/repo/layout.js";
 import type { CatalogJob, FileInput, Job, OperatorJob } from "./job.js";
 
 /** Cuts the jobs down to what git says has changed since `ref`. What git cannot know about, such as a pipe, stays. */
@@ -83,7 +83,7 @@ function narrowOperator(job: OperatorJob, changes: Changes): OperatorJob[] {
 }
 
 function narrowCatalog(job: CatalogJob, changes: Changes): CatalogJob[] {
-  const version = [".", "..", "../.."].map((up) => join(job.id, up)).find(isCatalogVersionFolder);
+  const version = catalogVersionAbove(job.id)?.folder;
   if (version && changes.touchConfig(join(version, "../.."))) return [job];
   if (!changes.touch(job.id)) return [];
   const names = unique(changes.namesIn(job.id));

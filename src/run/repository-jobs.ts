@@ -5,7 +5,7 @@ import { childPath, listFolder } from "../input/files.js";
 import { diskFolder } from "../input/folder.js";
 import { compileWaivers, NO_CONFIG, readRepoConfig } from "../subjects/olm/repo/config.js";
 import type { RepoConfig } from "../subjects/olm/repo/config.js";
-import { isCatalogVersionFolder, isInOperators } from "../subjects/olm/repo/layout.js";
+import { catalogVersionAbove, isInOperators } from "../subjects/olm/repo/layout.js";
 import { isWaivable } from "../subjects/olm/repo/waivers.js";
 import { parseOpenShiftVersion } from "../version/openshift.js";
 import type { Found } from "./discover.js";
@@ -61,9 +61,7 @@ export function repositoryJobs(found: readonly Found[]): RepositoryJobs {
   }
 
   for (const { path: id, isFile } of found.flatMap(({ catalogs }) => catalogs)) {
-    // The catalog of one OpenShift version, one package in it, or that package's file.
-    const depth = [".", "..", "../.."].findIndex((up) => isCatalogVersionFolder(join(id, up)));
-    const version = join(id, "../".repeat(Math.max(depth, 0)));
+    const { folder: version = id, depth = -1 } = catalogVersionAbove(id) ?? {};
     const { config, waivedFor } = depth < 0 ? NO_REPOSITORY : repositoryAt(join(version, "../.."));
     const packages =
       depth === 0

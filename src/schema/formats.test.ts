@@ -43,6 +43,7 @@ test("a URL is taken apart", () => {
     scheme: "https",
     host: "a.b:1",
     hasUser: true,
+    path: "/c",
     query: "d",
     fragment: "e",
   });

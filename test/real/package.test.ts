@@ -45,13 +45,15 @@ test("the packed package runs, and its library has types", () => {
 
   const program = `
     import { check, exitCode, type Report } from "holdshort";
+    import { compile, toJson } from "holdshort/rego";
     const report: Report = await check(["absent"]);
+    const [solution] = compile({ "a.rego": "package a\\nb := input.n + 1" }).query("x := data.a.b", { input: { n: 1 } });
     // @ts-expect-error
     const wrong: number = report.verdict;
-    console.log(wrong, exitCode(report));`;
+    console.log(wrong, exitCode(report), toJson(solution.x));`;
   writeFileSync(`${project}/use.ts`, program);
   run(project, `${ROOT}node_modules/.bin/tsc`, "use.ts", "--strict", "--module", "nodenext", "--target", "es2023");
-  expect(run(project, process.execPath, "use.js")).toBe("incomplete 2\n");
+  expect(run(project, process.execPath, "use.js")).toBe("incomplete 2 2\n");
 });
 
 test("it installs from a git URL", () => {

@@ -108,6 +108,9 @@ const PATCHES = [
   '{"op": "add", "path": "/n/3"}',
 ];
 const SCHEMAS = [
+  '{"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}, {"required": ["x", "y"], "type": "object"}]}',
+  '{"oneOf": [{"minItems": 1}, {"contains": {"const": 2}}], "additionalProperties": false}',
+  '{"allOf": [{"if": {"type": "array"}, "then": {"items": [true], "additionalItems": false}, "else": false}]}',
   '{"type": ["array", "string"], "minItems": 4}',
   '{"required": ["c"], "properties": {"a": {"enum": ["x", 1]}}}',
   '{"items": {"maximum": 2, "multipleOf": 0.1}}',

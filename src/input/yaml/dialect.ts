@@ -22,10 +22,15 @@ export function fillEmptyItems(segment: Segment): Segment {
   return segment.inserting(` ${EMPTY_ITEM}`, offsets);
 }
 
+/** When a whole document is one block of text, js-yaml counts its indentation from one column further left. */
+const TOP_BLOCK_WIDTH = /^(\s*(?:---\s+)?[|>][+-]?)([1-8])/;
+
 /** Moves no offset. */
 export function inEngineDialect(text: string): string {
   // To go-yaml these end a line, and with it a comment: what follows is data.
-  const withBreaks = text.replaceAll(/[\x85\u2028\u2029]/g, "\n");
+  const withBreaks = text
+    .replaceAll(/[\x85\u2028\u2029]/g, "\n")
+    .replace(TOP_BLOCK_WIDTH, (_, start: string, width: string) => start + (Number(width) + 1));
   // Only go-yaml has the escape \'.
   if (!text.includes("\\'")) return withBreaks;
   return withBreaks.replaceAll(/\\[\\']/g, (escape) => (escape === "\\'" ? `${BACKSLASH}'` : escape));

@@ -126,7 +126,7 @@ class TreeBuilder {
 
   /** After an anchor or a tag, the engine lets `a: &x b: c` pass. */
   #refuseMapAfterKey(key: TreeNode, { start, pairs: [first] }: TreeNode): void {
-    if (!first || this.text[start] === "{" || /[\r\n]/.test(this.text.slice(key.end, first.key.start))) return;
+    if (!first || this.text[start] === "{" || /[\r\n]/.test(this.text.slice(key.start, first.key.start))) return;
     throw this.segment.syntaxError('a value that holds ": " must be quoted', start);
   }
 

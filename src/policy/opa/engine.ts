@@ -52,7 +52,10 @@ export function opaEngine(policy: LoadedPolicy, listeners: Listeners): Engine {
     const [{ rules }] = questions;
     // A comprehension is empty where its rule is undefined.
     const values = rules.map(({ path }) => `[value | value := ${nameOf(path)}]`).join(", ");
-    const query = `[answers | asked := input[_]; answers := [${values}] with input as asked.input with data.conftest.file as asked.file]`;
+    // Given a reference instead of a variable, opa 1.17 leaves `input` undefined in a comprehension, and every rule
+    // would pass. So each answer ends with a proof that it was about its document.
+    const answers = `[${values}, [true | input == document]] with input as document with data.conftest.file as file`;
+    const query = `[answers | asked := input[_]; document := asked.input; file := asked.file; answers := ${answers}]`;
     const input = questions.map((question) => ({ input: question.input, file: describeFile(question.file) }));
     try {
       const all = lookupPath(evaluateWithOpa(policy, query, { input, count: input.length }, listeners), [
@@ -61,9 +64,9 @@ export function opaEngine(policy: LoadedPolicy, listeners: Listeners): Engine {
         0,
         "value",
       ]);
-      if (!isArray(all) || all.length !== questions.length)
+      if (!isArray(all) || !questions.every((_, index) => lookupPath(all, [index, rules.length, 0])))
         throw new PolicyFault(engineUnavailable, "opa did not answer for every document");
-      return all.map((answers) => rules.map((_, index) => lookupPath(answers, [index, 0])));
+      return all.map((ofDocument) => rules.map((_, index) => lookupPath(ofDocument, [index, 0])));
     } catch (error) {
       const [fault] = faultsIn(error);
       return questions.map(() => rules.map(() => fault));
@@ -72,8 +75,8 @@ export function opaEngine(policy: LoadedPolicy, listeners: Listeners): Engine {
 
   return function* (questions) {
     for (const same of groupBy(questions, ({ rules }) => rules.map(({ id }) => id).join()).values()) {
-      const answers = answer(same);
-      for (const [index, question] of same.entries()) yield [question, answers[index] ?? []];
+      const answered = answer(same);
+      for (const [index, question] of same.entries()) yield [question, answered[index] ?? []];
     }
   };
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/collections.js";
 import { isMap, listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Value } from "../../core/value.js";
 import { compareText } from "../../core/words.js";
@@ -59,11 +60,13 @@ function readVerdict(result: Value): { fail?: true; sub_results?: SubResults } {
 function readCoverage(report: Value, policy: LoadedPolicy): Coverage {
   const files = valueAt(report, "files");
   return summarise(
-    Object.entries(isMap(files) ? files : {}).map(([copy, ranges]) => ({
-      file: originalOf(copy, policy),
-      covered: linesIn(listAt(ranges, "covered")),
-      all: [...linesIn(listAt(ranges, "covered")), ...linesIn(listAt(ranges, "not_covered"))],
-    })),
+    // For a bundle, opa lists a file's covered lines and its other lines under two different paths.
+    [...groupBy(Object.entries(isMap(files) ? files : {}), ([copy]) => originalOf(copy, policy))].map(
+      ([file, parts]) => {
+        const lines = (key: string): number[] => parts.flatMap(([, ranges]) => linesIn(listAt(ranges, key)));
+        return { file, covered: lines("covered"), all: [...lines("covered"), ...lines("not_covered")] };
+      },
+    ),
   );
 }
 

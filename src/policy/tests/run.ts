@@ -6,7 +6,7 @@ import type { Definition } from "../../rego/resolve/ir.js";
 import { nameOf } from "../../rego/resolve/tree.js";
 import type { PlacedRule } from "../../rego/resolve/tree.js";
 import { lookup } from "../../rego/values/collections.js";
-import { toDisplay } from "../../rego/values/format.js";
+import { toJson } from "../../rego/values/format.js";
 import type { Value } from "../../rego/values/value.js";
 import { compilePattern } from "../../schema/re2.js";
 import { sessionOptions } from "../load.js";
@@ -103,11 +103,13 @@ function judgeValue(value: Value | undefined): Verdict {
 
 /** A case whose keys were bound fails unless the rule's value is true under them. */
 function judgeCases(value: Value | undefined, cases: readonly (readonly Value[])[]): Verdict {
-  const results = [...groupBy(cases, ([key = null]) => toDisplay(key))].map(([name, same]): SubResult => {
-    const inner = lookup(value, same[0][0] ?? null);
-    const deeper = same.map((keys) => keys.slice(1)).filter(({ length }) => length > 0);
-    return { name, ...(deeper.length > 0 ? judgeCases(inner, deeper) : judgeValue(inner)) };
-  });
+  const results = [...groupBy(cases, ([key = null]) => (typeof key === "string" ? key : toJson(key)))].map(
+    ([name, same]): SubResult => {
+      const inner = lookup(value, same[0][0] ?? null);
+      const deeper = same.map((keys) => keys.slice(1)).filter(({ length }) => length > 0);
+      return { name, ...(deeper.length > 0 ? judgeCases(inner, deeper) : judgeValue(inner)) };
+    },
+  );
   return {
     ...(results.some(({ fail }) => fail) && { fail: true }),
     sub_results: Object.fromEntries(results.map((result) => [result.name, result])),

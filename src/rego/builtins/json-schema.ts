@@ -1,8 +1,8 @@
 import type { Value as Data } from "../../core/value.js";
 import { tryParseJson } from "../../input/json.js";
-import { JsonSchema, SchemaError } from "../../schema/json-schema/schema.js";
+import { JsonSchema, RemoteReference, SchemaError } from "../../schema/json-schema/schema.js";
 import { validate } from "../../schema/json-schema/validate.js";
-import { fail } from "../error.js";
+import { BuiltinFailure, fail } from "../error.js";
 import { tick } from "../meter.js";
 import { toData } from "../values/json.js";
 import { ARRAY } from "../values/value.js";
@@ -30,6 +30,8 @@ export const JSON_SCHEMA: Builtins = {
     const document = read(operand);
     const schema = readSchema(written);
     if (document === undefined) fail("argument 1 is not JSON");
+    // opa would fetch it and give a result, so the call must not pass for undefined.
+    if (schema instanceof RemoteReference) throw new BuiltinFailure("eval_unsupported_builtin_error", schema.message);
     if (schema instanceof SchemaError) fail("argument 2 is no valid schema; json.verify_schema says why");
     const errors = validate(schema, document, tick).map(({ path, type, description }) => {
       const field = path.length > 0 ? path.join(".") : "(Root)";

@@ -1,6 +1,6 @@
 import { RegoError } from "../error.js";
 import type { Site } from "../error.js";
-import { wellFormed } from "../values/text.js";
+import { hex, wellFormed } from "../values/text.js";
 
 export interface Token {
   /** A template is `$"`, then its `string` pieces and its holes between `{` and `}`, then `"$`. */
@@ -37,6 +37,11 @@ const RAW_TEXT = /[^`]*/y;
 const QUOTED_TEMPLATE_TEXT = /[^"\\\n{]*(?:\\.[^"\\\n{]*)*/y;
 const RAW_TEMPLATE_TEXT = /[^`{]*(?:(?<=\\)\{[^`{]*)*/y;
 const ESCAPES = new Map(Array.from('"\\/bfnrt', (from, index) => [from, '"\\/\b\f\n\r\t'.charAt(index)]));
+
+/** A no-break space, pasted from a web page, looks like any other. */
+function describe(character: string): string {
+  return /[!-~]/.test(character) ? character : `U+${hex(character.codePointAt(0) ?? 0, 4).toUpperCase()}`;
+}
 
 export function scan(text: string, file: string): Scanned {
   return new Scanner(text, file).scan();
@@ -85,7 +90,7 @@ class Scanner {
     const [first = "", second] = this.text.slice(this.#offset, this.#offset + 2);
     if (first === '"' || first === "`") return this.#string(first);
     if (first !== "$" || (second !== '"' && second !== "`"))
-      this.#fail(`the character ${JSON.stringify(first)} has no meaning here`);
+      this.#fail(`the character ${describe(first)} has no meaning outside a string`);
     this.#push("symbol", 2, '$"');
     return this.#templateText(second);
   }

@@ -7,6 +7,9 @@ import { compilePattern } from "../re2.js";
 
 export class SchemaError extends Error {}
 
+/** The schema may well be sound, but a part of it lies elsewhere. */
+export class RemoteReference extends SchemaError {}
+
 export type Subschema = ValueMap | boolean;
 
 const TYPES = ["array", "boolean", "integer", "number", "null", "object", "string"];
@@ -58,8 +61,8 @@ export class JsonSchema {
   /** Where each subschema with a `$ref` leads. */
   readonly targets = new Map<ValueMap, Subschema>();
   readonly #byAddress = new Map<string, Subschema>();
-  readonly #references: [from: ValueMap, to: URL][] = [];
-  readonly #checked = new Set<ValueMap>();
+  /** The address that a subschema's `$ref` is relative to. */
+  readonly #bases = new Map<ValueMap, string>();
 
   static read(root: Value): JsonSchema | SchemaError {
     try {
@@ -72,35 +75,42 @@ export class JsonSchema {
 
   private constructor(readonly root: Subschema) {
     this.#byAddress.set(BASE, root);
-    this.#check(root, BASE);
-    for (const [from, to] of this.#references) this.targets.set(from, this.#resolve(to));
+    this.#noteAddresses(root, BASE);
+    // The set grows while it is gone through.
+    const reached = new Set<Value>([root]);
+    for (const schema of reached) {
+      if (!isSubschema(schema)) refuse("Invalid type. Expected: valid schema, given: Invalid JSON");
+      if (typeof schema === "boolean") continue;
+      checkKeywords(schema);
+      if (typeof schema.$ref === "string") {
+        const target = this.#resolve(addressOf(schema.$ref, this.#bases.get(schema) ?? BASE));
+        this.targets.set(schema, target);
+        reached.add(target);
+      }
+      for (const inner of subschemasOf(schema)) reached.add(inner);
+    }
   }
 
-  #check(schema: Value | undefined, outerBase: string): void {
-    if (!isSubschema(schema)) refuse("Invalid type. Expected: valid schema, given: Invalid JSON");
-    if (typeof schema === "boolean" || this.#checked.has(schema)) return;
-    this.#checked.add(schema);
-    checkKeywords(schema);
-
-    const id = stringAt(schema, "$id") || stringAt(schema, "id");
-    const base = id ? addressOf(id, outerBase).href.replace(/#$/, "") : outerBase;
-    if (id) this.#byAddress.set(base, schema);
-    if (typeof schema.$ref === "string") this.#references.push([schema, addressOf(schema.$ref, base)]);
-    for (const inner of subschemasOf(schema)) this.#check(inner, base);
+  /** A schema that bundles others may keep them under any key, so the search is not bound to keywords. */
+  #noteAddresses(value: Value, outerBase: string): void {
+    if (Array.isArray(value)) for (const item of value) this.#noteAddresses(item, outerBase);
+    if (!isMap(value)) return;
+    const id = stringAt(value, "$id") || stringAt(value, "id");
+    const base = id && URL.canParse(id, outerBase) ? addressOf(id, outerBase).href.replace(/#$/, "") : outerBase;
+    if (!this.#byAddress.has(base)) this.#byAddress.set(base, value);
+    this.#bases.set(value, base);
+    for (const inner of Object.values(value)) this.#noteAddresses(inner, base);
   }
 
   #resolve(address: URL): Subschema {
+    const named = this.#byAddress.get(address.href);
+    if (named !== undefined) return named;
     const [document = "", pointer = ""] = address.href.split("#");
-    let found: Value | undefined = this.#byAddress.get(address.href);
-    if (found === undefined) {
-      found = this.#byAddress.get(document) ?? refuse("a $ref leads out of the schema, and is not followed");
-      for (const key of pointer.split("/").slice(1).map(unescapeKey))
-        found = Array.isArray(found) ? found[Number(key)] : valueAt(found, key);
-    }
-    if (!isSubschema(found) || !/^(?:\/|$)/.test(this.#byAddress.has(address.href) ? "" : pointer))
-      refuse("a $ref leads to no schema");
-    this.#check(found, document);
-    return found;
+    const [anchor, ...keys] = pointer.split("/").map(unescapeKey);
+    let found: Value | undefined = this.#byAddress.get(document);
+    if (found === undefined) throw new RemoteReference("a $ref leads out of the schema, and is not followed");
+    for (const key of keys) found = Array.isArray(found) ? found[Number(key)] : valueAt(found, key);
+    return anchor === "" && isSubschema(found) ? found : refuse("a $ref leads to no schema");
   }
 }
 
@@ -139,7 +149,7 @@ export function entriesAt(schema: ValueMap, keyword: string): [string, Value][] 
 }
 
 function addressOf(reference: string, base: string): URL {
-  return URL.canParse(reference, base) ? new URL(reference, base) : refuse("a $ref or $id is no URI");
+  return URL.canParse(reference, base) ? new URL(reference, base) : refuse("a $ref is no URI");
 }
 
 function unescapeKey(key: string): string {

@@ -1,4 +1,4 @@
-import { basename, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { Entry } from "../../../input/files.js";
 import type { Folder } from "../../../input/folder.js";
 
@@ -42,4 +42,11 @@ export function layoutOf(operator: Folder, entries: readonly Entry[] = operator.
 /** For a folder below `operators/`. A source tree there, with a `bundle/` folder, is not an operator's listing. */
 export function looksLikeOperator({ bundles, strays, hasCi }: OperatorLayout): boolean {
   return hasCi || strays.length > 0 || bundles.some(isVersionName);
+}
+
+/** For the catalog of one OpenShift version, one package in it, or that package's file: that catalog, and how far up it is. */
+export function catalogVersionAbove(path: string): { folder: string; depth: number } | undefined {
+  return [".", "..", "../.."]
+    .map((up, depth) => ({ folder: join(path, up), depth }))
+    .find(({ folder }) => isCatalogVersionFolder(folder));
 }
