@@ -1,12 +1,15 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT_CODES } from "../core/verdict.js";
+import { addAddonsCommand } from "./addons.js";
 import { addBundleCommand } from "./bundle.js";
 import { addCheckCommand } from "./check.js";
 import { addExplainCommand } from "./explain.js";
 import { addGraphCommand } from "./graph.js";
 import { addPolicyCommand } from "./policy.js";
+import { addSnapshotCommand } from "./snapshot.js";
 import { addStaticTestsCommand } from "./static-tests.js";
+import { addUpgradeCommand } from "./upgrade.js";
 
 /** How a command hands back its exit code. */
 export type Finish = (exitCode: number) => void;
@@ -20,6 +23,8 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
   const program = new Command("holdshort")
     .description("One go/no-go gate for anything about to be installed on Kubernetes.")
     .version(manifest.version)
+    // Otherwise a chart's --version would be taken for ours.
+    .enablePositionalOptions()
     .addHelpText("after", "\nExit status: 0 go, 1 no-go, 2 could not be judged (or a usage error).")
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "holdshort:")) })
     .showHelpAfterError("Add --help to see the usage.")
@@ -29,6 +34,9 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     addBundleCommand,
     addStaticTestsCommand,
     addGraphCommand,
+    addAddonsCommand,
+    addUpgradeCommand,
+    addSnapshotCommand,
     addPolicyCommand,
     addExplainCommand,
   ])

@@ -1,9 +1,9 @@
 import { groupBy } from "../core/collections.js";
+import { stringify } from "../core/json.js";
 import type { Report } from "../core/report.js";
 import type { ConftestResult } from "../policy/conftest-tally.js";
 import { fullName } from "../policy/tests/result.js";
 import type { TestResult } from "../policy/tests/result.js";
-import { stringify } from "../report/json.js";
 import { formatLocation } from "../report/terminal.js";
 
 /** The format has no "incomplete", so whatever could not be judged is a failure in it. */

@@ -1,4 +1,5 @@
-import type { Place, Severity, SkipCause } from "./finding.js";
+import type { ObjectRef, Place, Severity, SkipCause } from "./finding.js";
+import type { ValueMap } from "./value.js";
 
 /** What `holdshort explain` says about an id. */
 export interface CheckInfo {
@@ -40,6 +41,9 @@ export type GatheredFacts = { [Name in keyof Facts]?: Facts[Name] | MissingFact 
 export interface Problem {
   message: string;
   at?: Place;
+  /** For an object that stands in no file. */
+  object?: ObjectRef;
+  metadata?: ValueMap;
   /** Given only where they differ from the check's own. */
   severity?: Severity;
   remedy?: string;

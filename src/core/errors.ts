@@ -11,3 +11,8 @@ export function errorMessage(error: unknown): string {
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** Something that had to be looked up could not be. Its message becomes the reason of a failed skip. */
+export class LookupError extends Error {
+  override readonly name = "LookupError";
+}

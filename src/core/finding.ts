@@ -36,7 +36,7 @@ export interface Finding {
   location?: Location;
   /** The Rego rule that it comes from, such as `data.main.deny`. */
   rule?: string;
-  /** The keys that the rule gave beside its message. */
+  /** The keys that a rule gave beside its message. */
   metadata?: ValueMap;
 }
 

@@ -10,7 +10,7 @@ export const PATH_KINDS = ["bundle", "operator", "catalog", "repository", "manif
 export type PathKind = (typeof PATH_KINDS)[number];
 
 /** `documents` is what `policy check` reads. A `policy` is a subject when it is tested, or has faults of its own. */
-export type SubjectKind = PathKind | "documents" | "policy";
+export type SubjectKind = PathKind | "documents" | "policy" | "cluster" | "release" | "spec";
 
 export interface Subject {
   id: string;

@@ -59,7 +59,7 @@ function hasFacts<Plan>(check: Check<Plan>, facts: GatheredFacts): facts is Fact
 export function toFinding(
   check: CheckInfo & { severity: Severity },
   subject: string,
-  { message, at, severity, remedy }: Problem,
+  { message, at, object = at?.object, severity, remedy, metadata }: Problem,
 ): Finding {
   return {
     check: check.id,
@@ -67,8 +67,9 @@ export function toFinding(
     subject,
     message: hideCredentials(message),
     remedy: remedy ?? check.remedy,
-    ...(at?.object && { object: at.object }),
+    ...(object && { object }),
     ...(at && { location: toLocation(at) }),
+    ...(metadata && { metadata }),
   };
 }
 

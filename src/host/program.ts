@@ -5,10 +5,12 @@ export interface RunOptions {
   timeoutSeconds: number;
   /** Receives what the program writes to its standard error. */
   onLog?: (text: string) => void;
+  stdin?: string;
+  env?: NodeJS.ProcessEnv;
 }
 
 /** `failure` completes "PROGRAM …". */
-export type ProgramResult = { stdout: string; failure?: undefined } | { failure: string };
+export type ProgramResult = { stdout: string; failure?: undefined } | { failure: string; status?: number };
 
 const OUTPUT_LIMIT_MIB = 64;
 
@@ -16,10 +18,12 @@ const OUTPUT_LIMIT_MIB = 64;
 export function runProgram(
   program: string,
   args: readonly string[],
-  { timeoutSeconds, onLog }: RunOptions,
+  { timeoutSeconds, onLog, stdin, env }: RunOptions,
 ): Promise<ProgramResult> {
   return new Promise((resolve) => {
-    const child = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(program, args, { env });
+    // A program that fails early leaves its input unread.
+    child.stdin.on("error", () => {}).end(stdin);
     const chunks: Buffer[] = [];
     let size = 0;
 
@@ -45,7 +49,12 @@ export function runProgram(
     child.on("error", (error) => finish({ failure: startFailure(error) }));
     child.on("close", (code, signal) => {
       if (code === 0) finish({ stdout: Buffer.concat(chunks).toString() });
-      else finish({ failure: signal ? `was ended by ${signal}` : `exited with status ${code}` });
+      else
+        finish(
+          code === null
+            ? { failure: `was ended by ${signal}` }
+            : { failure: `exited with status ${code}`, status: code },
+        );
     });
   });
 }

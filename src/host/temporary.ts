@@ -2,12 +2,24 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** The folder is readable by this user alone, and is gone when `work` ends. */
+/** Readable by this user alone. It is made when its path is first asked for. */
+export class TemporaryFolder {
+  #path: string | undefined;
+
+  get path(): string {
+    return (this.#path ??= mkdtempSync(join(tmpdir(), "holdshort-")));
+  }
+
+  remove(): void {
+    if (this.#path) rmSync(this.#path, { recursive: true, force: true });
+  }
+}
+
 export function withTemporaryFolder<Result>(work: (folder: string) => Result): Result {
-  const folder = mkdtempSync(join(tmpdir(), "holdshort-"));
+  const folder = new TemporaryFolder();
   try {
-    return work(folder);
+    return work(folder.path);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    folder.remove();
   }
 }

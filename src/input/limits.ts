@@ -6,6 +6,8 @@ export const LIMITS = {
   documentBytes: 64 * MIB,
   nesting: 500,
   aliasNodes: 1_000_000,
+  archiveBytes: 256 * MIB,
+  archiveEntries: 100_000,
 } as const;
 
 export const PAST_LIMIT: Record<keyof typeof LIMITS, string> = {
@@ -13,4 +15,6 @@ export const PAST_LIMIT: Record<keyof typeof LIMITS, string> = {
   documentBytes: "a document is larger than the limit of 64 MiB",
   nesting: "a document is nested deeper than the limit of 500 levels",
   aliasNodes: "aliases add more than the limit of 1,000,000 nodes to a document",
+  archiveBytes: "it unpacks to more than the limit of 256 MiB",
+  archiveEntries: "it has more than the limit of 100,000 entries",
 };

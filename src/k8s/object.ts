@@ -1,6 +1,6 @@
 import type { ObjectRef, Place } from "../core/finding.js";
-import { stringAt } from "../core/value.js";
-import type { Path, Value } from "../core/value.js";
+import { isMap, stringAt } from "../core/value.js";
+import type { Path, Value, ValueMap } from "../core/value.js";
 import type { Document } from "../input/documents.js";
 
 /** Where an object is written. `path` leads to it when it is an item of a list. */
@@ -31,6 +31,14 @@ export class KubeObject<T = Value> {
   /** The same object in its typed form. */
   as<Typed>(value: Typed): KubeObject<Typed> {
     return new KubeObject(value, this.ref, this.origin);
+  }
+
+  /** Its value, with the type that the API server leaves off the items of a list. */
+  get typedValue(): T | ValueMap {
+    const { value, ref } = this;
+    return isMap(value) && stringAt(value, "kind") === ""
+      ? { ...value, apiVersion: ref.apiVersion, kind: ref.kind }
+      : value;
   }
 
   /** For messages: `Deployment web`. */

@@ -66,3 +66,7 @@ export function adviseOnRemoval(removal: Removal, target: KubeVersion = NEWEST_R
   const next = findRemoval({ apiVersion: replacement, kind });
   return next ? adviseOnRemoval(next, target) : withNote(`Move it to ${name}.`);
 }
+
+export function allRemovals(): Removal[] {
+  return [...byType().values()];
+}

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Place } from "../core/finding.js";
-import { isMap, stringAt } from "../core/value.js";
+import { stringAt } from "../core/value.js";
 import type { Path, Value } from "../core/value.js";
 import { compareText } from "../core/words.js";
 import type { FileDocument } from "../input/checks.js";
@@ -28,11 +28,8 @@ export function needsOtherParser(path: string): boolean {
   return !isConfigFile(path) && OTHER_FORMAT.test(basename(path));
 }
 
-/** The items of a typed list get the type that the API server leaves off. */
 export function inputOf(object: KubeObject): PolicyInput {
-  const { value, ref } = object;
-  const isUntyped = isMap(value) && stringAt(value, "kind") === "";
-  return { value: isUntyped ? { ...value, apiVersion: ref.apiVersion, kind: ref.kind } : value, at: object.atKey() };
+  return { value: object.typedValue, at: object.atKey() };
 }
 
 /** Any document is an input, be it a Kubernetes object or not. An array and a `List` are opened. */

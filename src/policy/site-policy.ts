@@ -3,7 +3,7 @@ import { toSkip } from "../core/run-check.js";
 import type { Outcome } from "../core/run-check.js";
 import type { Value, ValueMap } from "../core/value.js";
 import { KubeObject } from "../k8s/object.js";
-import { deny } from "./checks.js";
+import { deny, noRules } from "./checks.js";
 import { inputOf } from "./documents.js";
 import type { PolicyInput } from "./documents.js";
 import { hasRules, namespacesOf, nothingToRun } from "./entry-rules.js";
@@ -48,6 +48,17 @@ export class SitePolicy {
 
   judge(view: PolicyView, outcome: Outcome): void {
     this.#gate.judge(this.#casesOf(view), view.id, outcome);
+  }
+
+  /** For a command that installs no object, so that rules in `main` alone would never run. */
+  judgePlanOnly(view: PolicyView, outcome: Outcome): void {
+    if (this.#ofPlans.length > 0) return this.judge(view, outcome);
+    outcome.skipped.push(
+      toSkip(noRules, view.id, {
+        cause: "failed",
+        reason: `no object is installed here, and the policy has no rule in the package ${WHOLE_PLAN}`,
+      }),
+    );
   }
 
   /** For a subject whose objects cannot be seen. */

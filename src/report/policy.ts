@@ -1,4 +1,5 @@
 import { formatConftestJson, toConftestResult } from "../compat/conftest.js";
+import { stringify } from "../core/json.js";
 import { listSome } from "../core/words.js";
 import { excepted } from "../policy/checks.js";
 import { formatPercent } from "../policy/tests/coverage.js";
@@ -9,7 +10,6 @@ import type { PolicyReport } from "../run/policy-check.js";
 import type { PolicyTestReport } from "../run/policy-test.js";
 import { formatReport } from "./formats.js";
 import type { COMMON_FORMATS, FormatOptions } from "./formats.js";
-import { stringify } from "./json.js";
 import { formatColumns, palette, printable } from "./terminal.js";
 import type { Colors } from "./terminal.js";
 

@@ -73,6 +73,9 @@ function checked({ subjects }: Report): string {
     repository: (count) => countOf(count, "repository", "repositories"),
     manifests: (_, objects) => countOf(objects, "manifest object"),
     documents: (_, objects) => countOf(objects, "document"),
+    cluster: (count) => countOf(count, "cluster"),
+    release: (count) => countOf(count, "release"),
+    spec: (count) => countOf(count, "spec file"),
     policy: (_, tests) => countOf(tests, "policy test"),
   };
   const parts = [

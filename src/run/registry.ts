@@ -3,6 +3,7 @@ import { UsageError } from "../core/errors.js";
 import { compareText, nearest, quote } from "../core/words.js";
 import { inputEmpty, inputUnreadable } from "../input/checks.js";
 import { POLICY_CHECKS } from "../policy/checks.js";
+import { ADDON_CHECKS } from "../subjects/addons/registry.js";
 import { MANIFEST_CHECKS } from "../subjects/manifests/judge.js";
 import { CATALOG_CHECKS } from "../subjects/olm/catalog/judge.js";
 import { SKIP_RANGE_INVALID } from "../subjects/olm/repo/checks/edges.js";
@@ -15,6 +16,7 @@ const REGISTRY: readonly CheckInfo[] = [
   inputEmpty,
   crashed,
   ...POLICY_CHECKS,
+  ...ADDON_CHECKS,
   ...MANIFEST_CHECKS,
   ...OLM_CHECKS,
   ...CATALOG_CHECKS,

@@ -170,7 +170,7 @@ function typeOf(value: Value): string {
 }
 
 /** JSON that is the same for equal values. */
-function canonical(value: Value): string {
+export function canonical(value: Value): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
   if (!isMap(value)) return typeof value === "string" ? JSON.stringify(value) : String(value);
   const keys = Object.keys(value).toSorted(compareText);

@@ -1,0 +1,38 @@
+import { Option } from "commander";
+import type { Command } from "commander";
+import { EXIT_CODES } from "../core/verdict.js";
+import type { AddonsFormat } from "../report/addons.js";
+import { addChartFlags, addClusterFlags, addVerdictFlags, toChartOptions, toClusterOptions } from "./cluster-flags.js";
+import type { ChartFlags, ClusterFlags } from "./cluster-flags.js";
+import type { Finish } from "./program.js";
+import { startProgress } from "./progress.js";
+import { wantsColor, writeResult } from "./streams.js";
+
+const EXAMPLES = `
+Examples:
+  holdshort addons traefik -n ingress --chart traefik/traefik --version 34.0.0
+  holdshort addons web -n prod --chart ./chart -f values.yaml
+  holdshort addons -d specs/ --all-contexts`;
+
+export function addAddonsCommand(program: Command, finish: Finish): void {
+  const command = program
+    .command("addons")
+    .description("Judge Helm upgrades against the cluster, with read access alone.");
+  addVerdictFlags(addClusterFlags(addChartFlags(command)), "gonogo-json")
+    .addOption(new Option("-v, --v <level>").hideHelp())
+    .addHelpText("after", EXAMPLES)
+    .action(async (release: string | undefined, flags: ClusterFlags & ChartFlags & { output: AddonsFormat }) => {
+      const [{ checkAddons }, { formatAddonsReport }, progress] = await Promise.all([
+        import("../run/addons.js"),
+        import("../report/addons.js"),
+        startProgress(),
+      ]);
+      const report = await checkAddons({
+        ...toClusterOptions(flags),
+        ...toChartOptions(release, flags),
+        onProgress: progress.update,
+      }).finally(progress.stop);
+      await writeResult(formatAddonsReport(report, flags.output, { color: wantsColor() }));
+      finish(EXIT_CODES[report.verdict]);
+    });
+}

@@ -1,0 +1,121 @@
+import { Option } from "commander";
+import type { Command } from "commander";
+import { COMMON_FORMATS } from "../report/formats.js";
+import type { AddonsOptions } from "../run/addons.js";
+import { addPolicyFlags, addToList, toPolicyOptions } from "./policy-flags.js";
+import type { PolicyFlags } from "./policy-flags.js";
+
+// What addons, upgrade and snapshot have in common.
+
+export interface ClusterFlags
+  extends
+    PolicyFlags,
+    Pick<AddonsOptions, "kubeconfig" | "context" | "allContexts" | "namespace" | "snapshot" | "failOnWarn"> {
+  bundle?: string[];
+  directory?: string[];
+  kubeContext?: string;
+}
+
+export interface ChartFlags extends Pick<
+  AddonsOptions,
+  "chart" | "repo" | "version" | "plainHttp" | "set" | "setString"
+> {
+  values?: string[];
+  reuseValues?: boolean;
+  resetThenReuseValues?: boolean;
+  resetValues?: boolean;
+  takeOwnership?: boolean;
+  forceConflicts?: boolean;
+}
+
+const addWhole = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+export function addClusterFlags(command: Command): Command {
+  return command
+    .option("-b, --bundle <spec>", "a GoNoGo spec file; may be repeated", addToList)
+    .option("-d, --directory <dir>", "a folder of spec files; may be repeated", addWhole)
+    .option("--kubeconfig <file>", "instead of KUBECONFIG or ~/.kube/config")
+    .option("--context <name>", "instead of the current one")
+    .addOption(new Option("--kube-context <name>").hideHelp())
+    .option("--all-contexts", "every context of the kubeconfig, a few at a time")
+    .option("-n, --namespace <name>", "only this namespace, to which rights are then enough");
+}
+
+/** They are spelled as for `helm upgrade`. */
+export function addChartFlags(command: Command): Command {
+  return command
+    .argument("[release]", "the release to upgrade; without it, all that the specs match")
+    .option("--chart <chart>", "a folder or archive, the URL of an archive or repository, oci://…, or REPO/NAME")
+    .option("--repo <url>", "the repository in which --chart is a name (default: the installed chart's)")
+    .option("--version <version>", "the chart's version (default: the newest)")
+    .option("-f, --values <file>", "values for the upgrade; may be repeated", addToList)
+    .option("--set <key=value>", "as for helm; may be repeated", addWhole)
+    .option("--set-string <key=value>", "as for helm; may be repeated", addWhole)
+    .option("--reset-then-reuse-values", "keep the release's values under those given")
+    .option("--reuse-values", "the same, over the installed chart's defaults")
+    .option("--reset-values", "drop the release's values")
+    .option("--take-ownership", "the upgrade will take over objects that exist")
+    .option("--force-conflicts", "the upgrade will overrule other field managers")
+    .option("--plain-http", "reach an oci:// registry without TLS");
+}
+
+export function addVerdictFlags(command: Command, ...peerFormats: string[]): Command {
+  return addPolicyFlags(command)
+    .option("--snapshot <file>", "take the facts from this file instead of a cluster")
+    .addOption(
+      new Option("-o, --output <format>", "the report's format")
+        .choices([...COMMON_FORMATS, ...peerFormats])
+        .default("text"),
+    )
+    .option("--fail-on-warn", "let warnings block too");
+}
+
+export function toClusterOptions(flags: ClusterFlags): AddonsOptions {
+  const {
+    bundle = [],
+    directory = [],
+    kubeconfig,
+    context = flags.kubeContext,
+    allContexts,
+    namespace,
+    snapshot,
+    failOnWarn,
+  } = flags;
+  const onLog = (text: string): void => void process.stderr.write(text);
+  return {
+    ...toPolicyOptions(flags),
+    specs: [...bundle, ...directory],
+    kubeconfig,
+    context,
+    allContexts,
+    namespace,
+    snapshot,
+    failOnWarn,
+    onLog,
+  };
+}
+
+export function toChartOptions(release: string | undefined, flags: ChartFlags): AddonsOptions {
+  const { chart, repo, version, plainHttp, set, setString } = flags;
+  // Of several, helm lets them win in this order.
+  const valuesMode = flags.resetValues
+    ? "reset"
+    : flags.reuseValues
+      ? "reuse"
+      : flags.resetThenReuseValues
+        ? "reset-then-reuse"
+        : undefined;
+  return {
+    release,
+    chart,
+    repo,
+    version,
+    plainHttp,
+    set,
+    setString,
+    valuesFiles: flags.values,
+    valuesMode,
+    takesOwnership: flags.takeOwnership,
+    forcesConflicts: flags.forceConflicts,
+  };
+}

@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { limiter } from "../core/concurrency.js";
+import { LookupError } from "../core/errors.js";
+import { listAt, stringAt, valueAt } from "../core/value.js";
+import type { Value } from "../core/value.js";
+import { HttpReader } from "../host/http.js";
+import type { Reply } from "../host/http.js";
+import { tryParseJson } from "../input/json.js";
+import type { Credentials } from "./credentials.js";
+
+export interface Read {
+  path: string;
+  /** The right that it takes, such as "list secrets in the namespace web". */
+  right: string;
+  query?: Record<string, string>;
+  accept?: string;
+}
+
+export const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+const AT_ONCE = 8;
+const PAGE_SIZE = 500;
+const MOST_RETRIES = 8;
+const MOST_RESTARTS = 3;
+const LONGEST_PAUSE_SECONDS = 30;
+
+interface Session {
+  credentials: Credentials;
+  http: HttpReader;
+}
+
+/** Reads from one API server. Each method throws a `LookupError`. */
+export class ApiClient {
+  readonly #limit = limiter(AT_ONCE);
+  readonly #opened: HttpReader[] = [];
+  #session: Promise<Session> | undefined;
+
+  constructor(private readonly signIn: () => Promise<Credentials>) {}
+
+  /** Undefined if there is no such thing. */
+  async get(read: Read): Promise<Value | undefined> {
+    const reply = await this.#send(read);
+    return reply.status === 404 ? undefined : parse(reply, read);
+  }
+
+  async text(read: Read): Promise<string> {
+    return succeeded(await this.#send({ ...read, accept: "text/plain" }), read).body.toString();
+  }
+
+  /** Each item goes through `keep` as its page arrives, so that only what is wanted stays in memory. */
+  async list<Kept>(read: Read, keep: (item: Value) => Kept | undefined): Promise<Kept[]> {
+    let kept: Kept[] = [];
+    let token = "";
+    for (let restarts = 0; ;) {
+      const reply = await this.#send({
+        ...read,
+        query: { ...read.query, limit: String(PAGE_SIZE), ...(token && { continue: token }) },
+      });
+      // The state that the first page showed has been compacted away.
+      if (reply.status === 410 && restarts++ < MOST_RESTARTS) {
+        [kept, token] = [[], ""];
+        continue;
+      }
+      const page = parse(reply, read);
+      if (valueAt(page, "items") === undefined) throw new LookupError(`the reply to "${read.right}" is no list`);
+      for (const item of listAt(page, "items")) {
+        const wanted = keep(item);
+        if (wanted !== undefined) kept.push(wanted);
+      }
+      token = stringAt(page, "metadata", "continue");
+      if (token === "") return kept;
+    }
+  }
+
+  #send({ path, query, accept = "application/json" }: Read): Promise<Reply> {
+    return this.#limit(async () => {
+      for (let retries = 0; ; retries++) {
+        const session = (this.#session ??= this.#open());
+        const { credentials, http } = await session;
+        const url = new URL(credentials.server);
+        url.pathname = url.pathname.replace(/\/$/, "") + path;
+        url.search = new URLSearchParams(query).toString();
+        const reply = await http.get(url, { ...credentials.headers, accept, "accept-encoding": "gzip" });
+
+        if (reply.status === 401 && retries === 0 && this.#opened.length <= MOST_RESTARTS) {
+          // A token may have run out since it was issued.
+          if (this.#session === session) this.#session = undefined;
+        } else if (reply.status === 429 && retries < MOST_RETRIES) {
+          await sleep(
+            Math.min(Number.parseFloat(reply.header("retry-after") ?? "1") || 0.1, LONGEST_PAUSE_SECONDS) * 1000,
+          );
+        } else {
+          return reply;
+        }
+      }
+    });
+  }
+
+  async #open(): Promise<Session> {
+    const credentials = await this.signIn();
+    const http = new HttpReader(credentials.connection);
+    this.#opened.push(http);
+    return { credentials, http };
+  }
+
+  /** A later read connects again. */
+  async close(): Promise<void> {
+    this.#session = undefined;
+    await Promise.all(this.#opened.splice(0).map((http) => http.close()));
+  }
+}
+
+/** The server's own words are left out, since they may quote an object. */
+function succeeded(reply: Reply, { right }: Read): Reply {
+  if (reply.status === 200) return reply;
+  if (reply.status === 401) throw new LookupError("the API server does not accept the kubeconfig's credentials");
+  if (reply.status === 403) throw new LookupError(`the right to ${right} is missing`);
+  const isConversion = reply.body.includes("conversion webhook");
+  throw new LookupError(
+    `the API server could not ${right}: ${isConversion ? "the conversion webhook fails" : `it answered ${reply.status}`}`,
+  );
+}
+
+function parse(reply: Reply, read: Read): Value {
+  const value = tryParseJson(succeeded(reply, read).body.toString());
+  if (value === undefined) throw new LookupError(`the reply to "${read.right}" is not JSON`);
+  return value;
+}

@@ -1,0 +1,105 @@
+import { createHash, createHmac, randomBytes, randomUUID } from "node:crypto";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { errorCode, errorMessage, UsageError } from "../core/errors.js";
+import { isMap, stringAt, valueAt } from "../core/value.js";
+import type { Value, ValueMap } from "../core/value.js";
+import { compareText } from "../core/words.js";
+import { readTextArgument } from "../input/argument.js";
+import { entryType } from "../input/files.js";
+import { attempt } from "../input/input-error.js";
+import { tryParseJson } from "../input/json.js";
+import { LAST_APPLIED, secretData } from "../k8s/resource.js";
+import type { SavedFact } from "./fact-store.js";
+
+const FORMAT = "holdshort-snapshot";
+const FORMAT_VERSION = 1;
+
+/** By context, then by key. */
+export type SavedContexts = Record<string, Record<string, SavedFact>>;
+
+export interface Snapshot {
+  takenAt: string;
+  contexts: SavedContexts;
+}
+
+/** By how the keys of its facts start. */
+const SENSITIVE: readonly [start: RegExp, holds: string][] = [
+  [/^release /, "the values of Helm releases, which may hold passwords"],
+  [/^(?:release|render) /, "their manifests, with ConfigMaps and environment variables"],
+  [/^(?:get|list) /, "live objects, with ConfigMaps and custom resources"],
+];
+
+/** Returns what sensitive things the file holds. Throws a `UsageError`. */
+export function writeSnapshot(file: string, facts: ReadonlyMap<string, readonly [string, SavedFact][]>): string[] {
+  const key = randomBytes(32);
+  const sorted = Object.fromEntries(
+    [...facts].map(([name, entries]) => [name, Object.fromEntries(entries.toSorted(([a], [b]) => compareText(a, b)))]),
+  );
+  const contexts = JSON.stringify(sorted, (_, value: Value) =>
+    typeof value === "bigint" ? Number(value) : withoutSecretData(value, key),
+  );
+  const keys = [...facts.values()].flat().map(([name]) => name);
+  const holds = SENSITIVE.filter(([start]) => keys.some((name) => start.test(name))).map(([, what]) => what);
+  const head = {
+    format: FORMAT,
+    formatVersion: FORMAT_VERSION,
+    takenAt: new Date().toISOString(),
+    holds,
+    leavesOut: "the data of Secrets",
+    checksum: checksumOf(contexts),
+  };
+  writePrivately(file, `${JSON.stringify(head, null, 2).slice(0, -2)},\n  "contexts": ${contexts}\n}\n`);
+  return holds;
+}
+
+/** Equal values stay equal, which the checks need. The key is thrown away, so no value can be guessed from its digest. */
+function withoutSecretData(value: Value, key: Buffer): Value {
+  if (!isMap(value) || value.kind !== "Secret" || value.apiVersion !== "v1") return value;
+  const { data, stringData, metadata, ...rest } = value;
+  if (data === undefined && stringData === undefined && metadata === undefined) return value;
+  const digests = Object.entries(secretData(value)).map(([name, text]) => [
+    name,
+    createHmac("sha256", key).update(text).digest("base64"),
+  ]);
+  // Tools such as kubectl and kapp keep a copy of the whole object in an annotation.
+  const annotations = valueAt(metadata, "annotations");
+  const harmless = Object.entries(isMap(annotations) ? annotations : {}).filter(
+    ([name, text]) => name !== LAST_APPLIED && !(typeof text === "string" && text.startsWith("{")),
+  );
+  const kept: ValueMap = {
+    ...(isMap(metadata) && metadata),
+    ...(isMap(annotations) && { annotations: Object.fromEntries(harmless) }),
+  };
+  return { ...rest, metadata: kept, data: Object.fromEntries(digests) };
+}
+
+function checksumOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+/** A file that is there already keeps its mode when it is written to, so a new one takes its place. */
+function writePrivately(file: string, text: string): void {
+  if (attempt(() => entryType(file)) === "special") throw new UsageError(`${file} is not a regular file`);
+  const draft = `${file}.${randomUUID()}`;
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flag: "wx" });
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw new UsageError(`the snapshot could not be written to ${file}: ${errorCode(error) ?? errorMessage(error)}`);
+  }
+}
+
+/** Throws a `UsageError`. */
+export async function readSnapshot(file: string): Promise<Snapshot> {
+  const saved = tryParseJson(await readTextArgument(file));
+  const [version, contexts] = [valueAt(saved, "formatVersion"), valueAt(saved, "contexts")];
+  if (stringAt(saved, "format") !== FORMAT) throw new UsageError(`${file} is no snapshot, or is cut short`);
+  if (version !== FORMAT_VERSION)
+    throw new UsageError(`${file} has a format version other than ${FORMAT_VERSION}; a newer holdshort wrote it`);
+  // A fact that was cut out of a list would read as "there is none".
+  if (!isMap(contexts) || checksumOf(JSON.stringify(contexts)) !== stringAt(saved, "checksum"))
+    throw new UsageError(`${file} was changed after it was written; take it again`);
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the checksum shows that we wrote it
+  return { takenAt: stringAt(saved, "takenAt"), contexts: contexts as SavedContexts };
+}

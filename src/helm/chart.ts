@@ -1,0 +1,116 @@
+import { relative, sep } from "node:path";
+import { groupBy } from "../core/collections.js";
+import { LookupError } from "../core/errors.js";
+import { isMap, listAt, stringAt } from "../core/value.js";
+import type { Value, ValueMap } from "../core/value.js";
+import { readArchive } from "../input/archive.js";
+import { readDocuments } from "../input/documents.js";
+import type { Document } from "../input/documents.js";
+import { decodeText } from "../input/encoding.js";
+import { entryType, readFile } from "../input/files.js";
+import { attempt, InputError } from "../input/input-error.js";
+import { filesBelow } from "../input/walk.js";
+import type { Resource } from "../k8s/resource.js";
+import { readManifest } from "./manifest.js";
+import type { ChartIdentity } from "./storage.js";
+
+export interface Dependency {
+  name: string;
+  version: string;
+  alias: string;
+  condition: string;
+  tags: string[];
+}
+
+/** All of a chart but its templates, which are helm's business. Plain JSON. */
+export interface Chart extends ChartIdentity {
+  defaults: ValueMap;
+  /** The text of values.schema.json. */
+  schema?: string;
+  /** From `crds/`. */
+  crds: Resource[];
+  dependencies: Dependency[];
+  subcharts: Chart[];
+}
+
+type Files = ReadonlyMap<string, () => Uint8Array>;
+
+const DEEPEST = 20;
+
+/** From an archive or a folder. Throws a `LookupError`. */
+export function readChart(path: string, name = path): Chart {
+  return reading(name, () => {
+    if (entryType(path) !== "folder") return toChart(unpacked(readFile(path)), "", 0);
+    const files = [...filesBelow(path)].map(({ path: file, error }): [string, () => Uint8Array] => {
+      if (error) throw error;
+      return [relative(path, file).split(sep).join("/"), () => readFile(file)];
+    });
+    return toChart(new Map(files), "", 0);
+  });
+}
+
+function reading<Result>(name: string, read: () => Result): Result {
+  const result = attempt(read);
+  if (result instanceof InputError)
+    throw new LookupError(
+      `${name}${result.position ? `:${result.position.line}` : ""} cannot be read: ${result.message}`,
+    );
+  return result;
+}
+
+/** Without the one folder at the top. */
+function unpacked(bytes: Uint8Array): Files {
+  return new Map([...readArchive(bytes)].map(([path, content]) => [path.slice(path.indexOf("/") + 1), () => content]));
+}
+
+function toChart(files: Files, parent: string, depth: number): Chart {
+  if (depth > DEEPEST)
+    throw new InputError("limit", `its subcharts are nested deeper than the limit of ${DEEPEST} levels`);
+  const documentsOf = (file: string): Document[] =>
+    reading(parent + file, () =>
+      [...readDocuments(files.get(file)?.() ?? new Uint8Array())].filter(({ value }) => value !== null),
+    );
+  const [about] = documentsOf("Chart.yaml");
+  const name = stringAt(about?.value, "name");
+  if (!about || name === "") throw new InputError("syntax", `it has no ${parent}Chart.yaml with a name`);
+
+  const home = `${parent}${name}/`;
+  const schema = files.get("values.schema.json");
+  const crdFiles = [...files].filter(([file]) => /^crds\/.*\.(?:ya?ml|json)$/i.test(file));
+  const defaults = documentsOf("values.yaml")[0]?.value;
+  return {
+    name,
+    version: stringAt(about.value, "version") || (about.sourceAt(["version"]) ?? ""),
+    kubeVersion: stringAt(about.value, "kubeVersion"),
+    defaults: isMap(defaults) ? defaults : {},
+    ...(schema && { schema: decodeText(schema()) }),
+    crds: crdFiles.flatMap(([file, read]) => {
+      const { objects, hooks } = reading(home + file, () => readManifest(decodeText(read())));
+      return [...objects, ...hooks].map((crd) => ({ ...crd, source: home + file }));
+    }),
+    dependencies: [about, ...documentsOf("requirements.yaml")]
+      .flatMap(({ value }) => listAt(value, "dependencies"))
+      .map(toDependency),
+    subcharts: subchartFiles(files).map((inner) => toChart(inner, `${home}charts/`, depth + 1)),
+  };
+}
+
+function toDependency(value: Value): Dependency {
+  const field = (key: string): string => stringAt(value, key);
+  return {
+    name: field("name"),
+    version: field("version"),
+    alias: field("alias"),
+    condition: field("condition"),
+    tags: listAt(value, "tags").filter((tag) => typeof tag === "string"),
+  };
+}
+
+function subchartFiles(files: Files): Files[] {
+  const below = [...files].filter(([file]) => /^charts\/[^._]/.test(file));
+  return [...groupBy(below, ([file]) => file.split("/")[1] ?? "")].flatMap(([entry, inside]) => {
+    if (entry.endsWith(".tgz")) return [unpacked(inside[0][1]())];
+    const inner = new Map(inside.map(([file, read]) => [file.split("/").slice(2).join("/"), read]));
+    return inner.has("Chart.yaml") ? [inner] : [];
+  });
+}

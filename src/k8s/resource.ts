@@ -1,0 +1,75 @@
+import type { ObjectRef, Place } from "../core/finding.js";
+import { isMap, stringAt, valueAt } from "../core/value.js";
+import type { Path, Value } from "../core/value.js";
+
+/** An object that has no file of its own: it is in a cluster, or a template made it. */
+export interface Resource {
+  ref: ObjectRef;
+  value: Value;
+  /** The template or other file of its chart. */
+  source?: string;
+}
+
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+}
+
+/** `Deployment.apps`, or `Service`. */
+export function groupKindOf({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">): string {
+  return [kind, groupOf(apiVersion)].filter(Boolean).join(".");
+}
+
+/** The same for an object in any version. */
+export function identityOf(ref: ObjectRef): string {
+  return `${groupKindOf(ref)} ${ref.namespace ?? ""}/${ref.name}`;
+}
+
+export function qualifiedName({ namespace, name }: Pick<ObjectRef, "namespace" | "name">): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** For messages: `Deployment prod/web`. */
+export function titleOf(ref: ObjectRef): string {
+  return `${ref.kind} ${qualifiedName(ref)}`;
+}
+
+/** What a finding about it points at. A template's lines are not those of what it rendered, so there is no line. */
+export function pointAt(
+  { ref, source }: Pick<Resource, "ref" | "source">,
+  ...path: Path
+): { object: ObjectRef; at?: Place } {
+  return { object: ref, ...(source && { at: { file: source, object: ref, ...(path.length > 0 && { path }) } }) };
+}
+
+export function annotationOf(value: Value | undefined, key: string): string {
+  return stringAt(value, "metadata", "annotations", key);
+}
+
+/** In base64, with `stringData` folded in as the API server does. */
+export function secretData(secret: Value | undefined): Record<string, string> {
+  const entries = (key: string): [string, string][] => {
+    const map = valueAt(secret, key);
+    return Object.keys(isMap(map) ? map : {}).map((name) => [name, stringAt(map, name)]);
+  };
+  const encoded = entries("data").map(([name, text]) => [name, text.replaceAll(/\s/g, "")]);
+  return Object.fromEntries([
+    ...encoded,
+    ...entries("stringData").map(([name, text]) => [name, Buffer.from(text).toString("base64")]),
+  ]);
+}
+
+/** An object as the API server would store it, as far as comparing it goes. */
+export function asStored({ ref, value }: Pick<Resource, "ref" | "value">): Value {
+  return groupKindOf(ref) === "Secret" && isMap(value)
+    ? { ...value, stringData: null, data: secretData(value) }
+    : value;
+}
+
+const BUILT_IN_GROUP =
+  /^(?:[^.]*|(?:admissionregistration|apiextensions|apiregistration|authentication|authorization|certificates|coordination|discovery|events|(?:flowcontrol|internal)\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io)$/;
+
+export function isBuiltIn({ apiVersion }: Pick<ObjectRef, "apiVersion">): boolean {
+  return BUILT_IN_GROUP.test(groupOf(apiVersion));
+}

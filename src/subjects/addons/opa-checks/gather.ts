@@ -1,0 +1,79 @@
+import type { Cluster } from "../../../cluster/cluster.js";
+import { findKind, outageOf } from "../../../cluster/discovery.js";
+import type { Server } from "../../../cluster/discovery.js";
+import { MissingFact } from "../../../core/check.js";
+import type { Value } from "../../../core/value.js";
+import { refOf } from "../../../k8s/object.js";
+import { groupOf } from "../../../k8s/resource.js";
+import type { Resource } from "../../../k8s/resource.js";
+import type { Installed } from "../plan.js";
+import type { SpecEntry } from "../spec/entry.js";
+import { evaluateCheck } from "./evaluate.js";
+import type { Evaluated } from "./evaluate.js";
+
+/** An entry's `opa_checks`, run on the stored manifest and on its `resources`. */
+export interface OpaResults {
+  entry: SpecEntry;
+  /** For each of `resources`. Undefined when the cluster does not serve it. */
+  lists: (Value[] | MissingFact | undefined)[];
+  evaluations: Exclude<Evaluated, { needs: unknown }>[];
+  /** A snapshot has digests in place of that data. */
+  lackedSecretData: boolean;
+}
+
+export interface OpaSettings {
+  /** Only this namespace's objects are listed. */
+  namespace: string | undefined;
+  timeoutSeconds: number | undefined;
+}
+
+export async function gatherOpaResults(
+  cluster: Cluster,
+  { server, stored }: Installed,
+  entry: SpecEntry,
+  { namespace, timeoutSeconds }: OpaSettings,
+): Promise<OpaResults> {
+  const list = async (
+    group: string,
+    resource: Server["resources"][number] | undefined,
+  ): Promise<Value[] | MissingFact | undefined> => {
+    const outage = outageOf(server, group);
+    return resource
+      ? cluster.list(resource, namespace)
+      : outage === undefined
+        ? undefined
+        : new MissingFact("failed", outage);
+  };
+  const lists = await Promise.all(
+    entry.resources.map(({ apiVersion, plural }) =>
+      list(
+        groupOf(apiVersion),
+        server.resources.find((one) => one.apiVersion === apiVersion && one.plural === plural),
+      ),
+    ),
+  );
+  const listed = lists
+    .flatMap((objects) => (Array.isArray(objects) ? objects : []))
+    .map((value): Resource => ({ ref: refOf(value), value }));
+  const resources = [...stored, ...listed];
+
+  const kinds = new Map<string, Value[] | MissingFact>();
+  const surroundings = {
+    context: cluster.name,
+    timeoutSeconds,
+    objectsOf: (group: string, kind: string) => kinds.get(`${kind}.${group}`),
+  };
+  const evaluations: OpaResults["evaluations"] = [];
+  for (const { text } of entry.opaChecks) {
+    let evaluated = evaluateCheck(text, resources, surroundings);
+    while ("needs" in evaluated) {
+      const [group, kind] = evaluated.needs;
+      kinds.set(`${kind}.${group}`, (await list(group, findKind(server, group, kind))) ?? []);
+      evaluated = evaluateCheck(text, resources, surroundings);
+    }
+    evaluations.push(evaluated);
+  }
+  const sawSecrets = kinds.has("Secret.") || resources.some(({ ref }) => ref.kind === "Secret");
+  const readsData = entry.opaChecks.some(({ text }) => /\bdata\b|\bstringData\b/.test(text) && text.includes("Secret"));
+  return { entry, lists, evaluations, lackedSecretData: cluster.facts.isReplay && sawSecrets && readsData };
+}
