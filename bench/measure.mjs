@@ -13,9 +13,9 @@ import { ROOT } from "../scripts/freshness.mjs";
 
 /**
  * @typedef {object} Workload
- * @property {string} usualSource
- * @property {string} needs what a source must be
- * @property {(given: { source: string, scratch: string, wantsPeers: boolean }) => Race} prepare
+ * @property {string} [usualSource] absent if it makes its own input
+ * @property {string} [needs] what a source must be
+ * @property {(given: { source: string, scratch: string, wantsPeers: boolean }) => AsyncIterable<Race> | Race[]} prepare
  */
 
 export const CLI = join(ROOT, "dist/cli.js");

@@ -43,7 +43,7 @@ function olmWorkload({ title, usualSource, args, folders }) {
         const commands = found.map((bundle) => ["operator-sdk", "bundle", "validate", bundle, ...SUITE]);
         contenders.set("operator-sdk, two at a time", () => time(commands, { cwd, atOnce: 2 }));
       }
-      return { title: `${found.length} bundles: ${title}`, cwd, ours, contenders };
+      return [{ title: `${found.length} bundles: ${title}`, cwd, ours, contenders }];
     },
   };
 }

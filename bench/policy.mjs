@@ -47,6 +47,6 @@ export const policy = {
       ];
       contenders.set("tuned opa eval, from JSON", () => time([command], { cwd, env: { ...process.env, GOGC: "800" } }));
     }
-    return { title: `${OBJECTS} objects: policy check`, cwd, ours: check("objects.yaml"), contenders };
+    return [{ title: `${OBJECTS} objects: policy check`, cwd, ours: check("objects.yaml"), contenders }];
   },
 };

@@ -3,6 +3,7 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { ROOT } from "../scripts/freshness.mjs";
+import { addons, upgrade } from "./cluster.mjs";
 import { median, peakMemory } from "./measure.mjs";
 import { bundles, repo } from "./olm.mjs";
 import { policy } from "./policy.mjs";
@@ -10,7 +11,7 @@ import { policy } from "./policy.mjs";
 // Times holdshort and its peers in turn. Only the ratios carry over to another machine.
 
 /** @type {Record<string, import("./measure.mjs").Workload>} */
-const WORKLOADS = { bundles, repo, policy };
+const WORKLOADS = { bundles, repo, policy, upgrade, addons };
 
 const { values: options } = parseArgs({
   options: {
@@ -52,7 +53,7 @@ if (chosen.length === 0) throw new Error(`--only takes ${Object.keys(WORKLOADS).
 console.log(
   `Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}, median of ${options.rounds}`,
 );
-for (const [name, { usualSource, needs, prepare }] of chosen) {
+for (const [name, { usualSource = ".", needs, prepare }] of chosen) {
   const source = resolve(
     process.env.INIT_CWD ?? ".",
     String(new Map(Object.entries(options)).get(name) ?? join(ROOT, usualSource)),
@@ -64,7 +65,7 @@ for (const [name, { usualSource, needs, prepare }] of chosen) {
   }
   const scratch = mkdtempSync(join(tmpdir(), "holdshort-bench-"));
   try {
-    await run(prepare({ source, scratch, wantsPeers: !options["no-peer"] }));
+    for await (const race of prepare({ source, scratch, wantsPeers: !options["no-peer"] })) await run(race);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

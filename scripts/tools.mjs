@@ -3,7 +3,14 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { ROOT } from "./freshness.mjs";
 
-const PACKAGES = ["kubernetes-client=1.34", "opa=1.17.0", "conftest=0.68.0"];
+const PACKAGES = [
+  "kubernetes-client=1.34",
+  "kubernetes-server=1.34",
+  "etcd",
+  "kubernetes-helm=4.2",
+  "opa=1.17.0",
+  "conftest=0.68.0",
+];
 const TOOLS = join(ROOT, ".tools");
 const INSTALLED = join(TOOLS, "installed");
 

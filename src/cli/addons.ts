@@ -2,7 +2,7 @@ import { Option } from "commander";
 import type { Command } from "commander";
 import { EXIT_CODES } from "../core/verdict.js";
 import type { AddonsFormat } from "../report/addons.js";
-import { addChartFlags, addClusterFlags, addVerdictFlags, toChartOptions, toClusterOptions } from "./cluster-flags.js";
+import { addChartFlags, addClusterFlags, addVerdictFlags, toAddonsOptions } from "./cluster-flags.js";
 import type { ChartFlags, ClusterFlags } from "./cluster-flags.js";
 import type { Finish } from "./program.js";
 import { startProgress } from "./progress.js";
@@ -28,8 +28,7 @@ export function addAddonsCommand(program: Command, finish: Finish): void {
         startProgress(),
       ]);
       const report = await checkAddons({
-        ...toClusterOptions(flags),
-        ...toChartOptions(release, flags),
+        ...toAddonsOptions(release, flags),
         onProgress: progress.update,
       }).finally(progress.stop);
       await writeResult(formatAddonsReport(report, flags.output, { color: wantsColor() }));

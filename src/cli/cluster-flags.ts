@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Option } from "commander";
 import type { Command } from "commander";
 import { COMMON_FORMATS } from "../report/formats.js";
@@ -44,7 +45,7 @@ export function addClusterFlags(command: Command): Command {
 /** They are spelled as for `helm upgrade`. */
 export function addChartFlags(command: Command): Command {
   return command
-    .argument("[release]", "the release to upgrade; without it, all that the specs match")
+    .argument("[release]", "the release to upgrade, or a spec's path; by default all that the specs match")
     .option("--chart <chart>", "a folder or archive, the URL of an archive or repository, oci://…, or REPO/NAME")
     .option("--repo <url>", "the repository in which --chart is a name (default: the installed chart's)")
     .option("--version <version>", "the chart's version (default: the newest)")
@@ -95,8 +96,15 @@ export function toClusterOptions(flags: ClusterFlags): AddonsOptions {
   };
 }
 
-export function toChartOptions(release: string | undefined, flags: ChartFlags): AddonsOptions {
+export function toAddonsOptions(argument: string | undefined, flags: ClusterFlags & ChartFlags): AddonsOptions {
   const { chart, repo, version, plainHttp, set, setString } = flags;
+  const { specs = [], ...cluster } = toClusterOptions(flags);
+  // GoNoGo takes a spec's path there.
+  const isSpec =
+    argument !== undefined &&
+    (chart ?? repo) === undefined &&
+    (/[/\\]|\.ya?ml$|^\.|^-$/.test(argument) || (specs.length === 0 && existsSync(argument)));
+  const subjects = isSpec ? { specs: [...specs, argument] } : { specs, release: argument };
   // Of several, helm lets them win in this order.
   const valuesMode = flags.resetValues
     ? "reset"
@@ -106,7 +114,8 @@ export function toChartOptions(release: string | undefined, flags: ChartFlags): 
         ? "reset-then-reuse"
         : undefined;
   return {
-    release,
+    ...cluster,
+    ...subjects,
     chart,
     repo,
     version,

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { EXIT_CODES } from "../core/verdict.js";
 import { countOf, listOf } from "../core/words.js";
 import { printable } from "../report/terminal.js";
-import { addChartFlags, addClusterFlags, toChartOptions, toClusterOptions } from "./cluster-flags.js";
+import { addChartFlags, addClusterFlags, toAddonsOptions } from "./cluster-flags.js";
 import type { ChartFlags, ClusterFlags } from "./cluster-flags.js";
 import type { Finish } from "./program.js";
 import { writeResult } from "./streams.js";
@@ -28,8 +28,7 @@ export function addSnapshotCommand(program: Command, finish: Finish): void {
       ) => {
         const { takeSnapshot } = await import("../run/snapshot.js");
         const { contexts, facts, holds, failures } = await takeSnapshot(flags.output, {
-          ...toClusterOptions(flags),
-          ...toChartOptions(release, flags),
+          ...toAddonsOptions(release, flags),
           k8sVersion: flags.k8sVersion,
         });
         const lines = [

@@ -17,6 +17,8 @@ export interface ChartAddress {
   version?: string;
 }
 
+const IS_URL = /^https?:\/\//i;
+
 export function describeAddress({ chart, repository, version }: ChartAddress): string {
   return [displayUrl(chart), version, repository && `from ${displayUrl(repository)}`].filter(Boolean).join(" ");
 }
@@ -46,10 +48,23 @@ export class ChartSource {
     if (repository?.startsWith("oci://")) return this.#pull(`${repository.replace(/\/+$/, "")}/${chart}`, version);
     if (repository !== undefined)
       return this.#save(await this.#repositories.fetchChart(toUrl(repository), chart, version));
-    if (/^https?:\/\//i.test(chart)) return this.#save(await this.#repositories.download(toUrl(chart)));
+    if (IS_URL.test(chart)) return this.#save(await this.#repositories.download(toUrl(chart)));
     if (attempt(() => entryType(chart)) !== "missing") return resolve(chart);
     if (chart.startsWith("oci://") || /^\w[\w.-]*\/\w[\w.-]*(?<!\.tgz)$/.test(chart)) return this.#pull(chart, version);
     throw new LookupError(`the chart ${chart} does not exist`);
+  }
+
+  /** Undefined if the address names one chart only, or that version is not to be had. */
+  async locateOtherVersion(address: ChartAddress, version: string): Promise<string | undefined> {
+    const isSingle =
+      address.repository === undefined &&
+      (IS_URL.test(address.chart) || attempt(() => entryType(address.chart)) !== "missing");
+    try {
+      return isSingle ? undefined : await this.locate({ ...address, version });
+    } catch (error) {
+      if (error instanceof LookupError) return undefined;
+      throw error;
+    }
   }
 
   #newFolder(): string {

@@ -42,11 +42,12 @@ function subjectBlocks(
   failures: readonly Skip[],
   colors: Colors,
 ): string[][] {
+  const following = new Map(findings.map((finding, index) => [finding, findings[index + 1]]));
   const byFile = [...groupBy(findings, ({ location }) => location?.file)].map(([file, inFile]) => [
     ...(file === undefined || file === subject.id
       ? []
       : [`  ${colors.underline(printable(relativeTo(subject.id, file)))}`]),
-    ...inFile.flatMap((finding, index) => findingLines(finding, inFile[index + 1], colors)),
+    ...inFile.flatMap((finding) => findingLines(finding, following.get(finding), colors)),
   ]);
   const sameFailures = groupBy(
     failures,
@@ -64,22 +65,23 @@ function relativeTo(folder: string, file: string): string {
 const INDENT = " ".repeat(6);
 
 function findingLines(
-  { check, severity, message, remedy, location }: Finding,
+  { check, severity, subject, message, remedy, location }: Finding,
   next: Finding | undefined,
   colors: Colors,
 ): string[] {
   const paint = { error: colors.red, warning: colors.yellow, info: colors.blue }[severity];
+  const isInHeading = location?.line === undefined && location?.file === relativeTo(subject, location?.file ?? "");
   // A run of findings with one remedy gives it once, at its end.
   const isRepeated = next?.check === check && next.remedy === remedy;
   return [
     `    ${paint(colors.bold(severity))} ${printable(message)} ${colors.dim(`[${check}]`)}`,
-    ...locationLines(location, colors),
+    ...(isInHeading ? [] : locationLines(location, colors)),
     ...(isRepeated ? [] : remedyLines(remedy, colors)),
   ];
 }
 
 function failureLines(skips: readonly [Skip, ...Skip[]], colors: Colors): string[] {
-  const [{ check, reason, remedy, location }] = skips;
+  const { check, reason, remedy, location } = skips.find((skip) => skip.remedy) ?? skips[0];
   const count = unique(skips.map((skip) => skip.check)).length;
   return [
     `    ${colors.magenta(colors.bold("not judged"))} ${printable(reason)} ${colors.dim(`[${count > 1 ? countOf(count, "check") : check}]`)}`,

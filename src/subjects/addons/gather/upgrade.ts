@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import type { Cluster } from "../../../cluster/cluster.js";
 import { MissingFact } from "../../../core/check.js";
 import type { GatheredFacts } from "../../../core/check.js";
-import { LookupError } from "../../../core/errors.js";
 import { stringify } from "../../../core/json.js";
 import type { ValueMap } from "../../../core/value.js";
 import { readChart } from "../../../helm/chart.js";
@@ -55,12 +54,10 @@ export async function gatherUpgrade(
   if (!manifest) return stoppedAt(new MissingFact("failed", "the new chart does not render"), { target, rendering });
 
   async function installedChart(): Promise<string | undefined> {
-    const restored = charts.restore(await fetchPayload(cluster, head.current));
-    if (restored !== undefined || (address.repository === undefined && address.version === undefined)) return restored;
-    return charts.locate({ ...address, version: release.chart.version }).catch((error: unknown) => {
-      if (!(error instanceof LookupError)) throw error;
-      return undefined;
-    });
+    return (
+      charts.restore(await fetchPayload(cluster, head.current)) ??
+      charts.locateOtherVersion(address, release.chart.version)
+    );
   }
   const mayReuse =
     flags.valuesMode !== "reuse" &&

@@ -81,7 +81,8 @@ export const resourceUnavailable = defineCheck({
   summary: "One of an addon spec's resources is not served, or cannot be listed.",
   why: "The spec's opa_checks did not see those objects. If they could not be listed, the verdict is incomplete.",
   remedy: "Check the entry's group, version and plural against `kubectl api-resources`.",
-  *run({ entry, lists }: OpaResults) {
+  *run({ entry, lists, narrowed }: OpaResults) {
+    for (const reason of narrowed) yield { cause: "off", reason };
     for (const [index, { apiVersion, plural }] of entry.resources.entries()) {
       const [list, at] = [lists[index], entry.at("resources", index)];
       if (list instanceof MissingFact) yield { cause: "failed", reason: list.reason, at };

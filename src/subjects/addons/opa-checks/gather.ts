@@ -17,12 +17,14 @@ export interface OpaResults {
   /** For each of `resources`. Undefined when the cluster does not serve it. */
   lists: (Value[] | MissingFact | undefined)[];
   evaluations: Exclude<Evaluated, { needs: unknown }>[];
+  /** Why some objects were listed in one namespace only. */
+  narrowed: string[];
   /** A snapshot has digests in place of that data. */
   lackedSecretData: boolean;
 }
 
 export interface OpaSettings {
-  /** Only this namespace's objects are listed. */
+  /** The one that will do, where the whole cluster cannot be listed. */
   namespace: string | undefined;
   timeoutSeconds: number | undefined;
 }
@@ -33,16 +35,20 @@ export async function gatherOpaResults(
   entry: SpecEntry,
   { namespace, timeoutSeconds }: OpaSettings,
 ): Promise<OpaResults> {
+  const narrowed: string[] = [];
   const list = async (
     group: string,
     resource: Server["resources"][number] | undefined,
   ): Promise<Value[] | MissingFact | undefined> => {
     const outage = outageOf(server, group);
-    return resource
-      ? cluster.list(resource, namespace)
-      : outage === undefined
-        ? undefined
-        : new MissingFact("failed", outage);
+    if (!resource) return outage === undefined ? undefined : new MissingFact("failed", outage);
+    // An addon serves the whole cluster, whichever namespace it is in.
+    const all = await cluster.list(resource, undefined);
+    if (!(all instanceof MissingFact) || namespace === undefined || !resource.isNamespaced) return all;
+    narrowed.push(
+      `the opa_checks of ${entry.label} saw ${resource.plural} in the namespace ${namespace} only, since ${all.reason}`,
+    );
+    return cluster.list(resource, namespace);
   };
   const lists = await Promise.all(
     entry.resources.map(({ apiVersion, plural }) =>
@@ -75,5 +81,11 @@ export async function gatherOpaResults(
   }
   const sawSecrets = kinds.has("Secret.") || resources.some(({ ref }) => ref.kind === "Secret");
   const readsData = entry.opaChecks.some(({ text }) => /\bdata\b|\bstringData\b/.test(text) && text.includes("Secret"));
-  return { entry, lists, evaluations, lackedSecretData: cluster.facts.isReplay && sawSecrets && readsData };
+  return {
+    entry,
+    narrowed: narrowed.toSorted(),
+    lists,
+    evaluations,
+    lackedSecretData: cluster.facts.isReplay && sawSecrets && readsData,
+  };
 }

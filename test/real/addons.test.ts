@@ -1,0 +1,374 @@
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startControlPlane } from "../../scripts/control-plane.mjs";
+import { checkAddons, checkUpgrade } from "../../src/index.js";
+import { holdshort } from "../support/cli.js";
+import { chartFiles, claim, deployment, object, version, widget, widgetCrd } from "../support/objects.js";
+import { scratch } from "../support/scratch.js";
+import { serve } from "../support/serve.js";
+
+const RBAC = "/apis/rbac.authorization.k8s.io/v1";
+const folder = mkdtempSync(join(tmpdir(), "holdshort-cluster-"));
+let plane;
+let releases = 0;
+
+const grant = (user, role, namespace?) =>
+  plane.create(namespace ? `${RBAC}/namespaces/${namespace}/rolebindings` : `${RBAC}/clusterrolebindings`, {
+    metadata: { name: user },
+    roleRef: { kind: "ClusterRole", name: role },
+    subjects: [{ kind: "User", name: user }],
+  });
+
+beforeAll(async () => {
+  plane = await startControlPlane(folder);
+  // The least rights that docs/addons.md gives.
+  const rules = [
+    { apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] },
+    { nonResourceURLs: ["/metrics"], verbs: ["get"] },
+  ];
+  await plane.create(`${RBAC}/clusterroles`, { metadata: { name: "read" }, rules });
+  await grant("reader", "read");
+});
+
+afterAll(async () => {
+  await plane?.stop();
+  rmSync(folder, { recursive: true, force: true });
+});
+
+const run = (program, ...args) =>
+  spawnSync(program, [...args, "--kubeconfig", plane.kubeconfig], { encoding: "utf8", timeout: 120_000 });
+
+/** Installs the first chart in a namespace of its own. `judge` is the upgrade to the second, as a user who can only read. */
+function installed(before, after, { values = {}, files = {} } = {}) {
+  const namespace = `n${++releases}`;
+  const [old, chart] = [scratch(chartFiles("1.0.0", before)), scratch(chartFiles("2.0.0", after, files))];
+  const given = `${scratch({ "v.json": JSON.stringify(values) })}/v.json`;
+  expect(run("helm", "install", "r", old, "-n", namespace, "--create-namespace", "-f", given)).toMatchObject({
+    status: 0,
+  });
+  const options = { release: "r", namespace, chart, kubeconfig: plane.kubeconfig, context: "reader" };
+  return {
+    namespace,
+    chart,
+    options,
+    judge: (more = {}) => checkAddons({ ...options, ...more }),
+    upgrade: (...more) => run("helm", "upgrade", "r", chart, "-n", namespace, ...more),
+  };
+}
+
+const ids = ({ findings }) => findings.map(({ check }) => check);
+const failures = ({ skipped }) => [
+  ...new Set(skipped.filter(({ cause }) => cause === "failed").map(({ reason }) => reason)),
+];
+
+const set = (spec) => ({ ...deployment(undefined, spec), kind: "StatefulSet" });
+const job = (image, spec = {}) =>
+  object("batch/v1", "Job", "once", {
+    spec: { template: { spec: { restartPolicy: "Never", containers: [{ name: "a", image }] } }, ...spec },
+  });
+const service = (spec) => object("v1", "Service", "web", { spec: { ports: [{ port: 80 }], ...spec } });
+const secret = (rest) => object("v1", "Secret", "s", { stringData: { a: "1" }, ...rest });
+const binding = (name) =>
+  object("rbac.authorization.k8s.io/v1", "RoleBinding", "b", {
+    roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "Role", name },
+  });
+const templates = (size, spec = {}) => ({
+  volumeClaimTemplates: [{ metadata: { name: "d" }, spec: claim(size, spec).spec }],
+});
+
+test.for([
+  ["a selector", deployment(), deployment({ app: "web", tier: "x" }), false],
+  ["a selector that loses a label", deployment({ app: "web", tier: "x" }), deployment(), false],
+  ["replicas", deployment(), deployment(undefined, { replicas: 3 }), true],
+  ["a serviceName", set({ serviceName: "a" }), set({ serviceName: "b" }), false],
+  [
+    "defaults that are spelled out",
+    set(templates("1Gi")),
+    set({ podManagementPolicy: "OrderedReady", ...templates("1024Mi", { volumeMode: "Filesystem" }) }),
+    true,
+  ],
+  ["a claim template", set(templates("1Gi")), set(templates("2Gi")), false],
+  ["a Job's image", job("a"), job("b"), false],
+  ["a Job's parallelism", job("a"), job("a", { parallelism: 2, completions: 1 }), true],
+  ["a Service that becomes headless", service({}), service({ clusterIP: "None" }), false],
+  ["a Service's selector", service({ selector: { a: "1" } }), service({ selector: { a: "2" }, clusterIP: "" }), true],
+  ["an unbound claim's size", claim("1Gi"), claim("2Gi"), false],
+  ["a claim's access mode", claim(), claim("1Gi", { accessModes: ["ReadWriteMany"] }), false],
+  ["a Secret's type", secret({}), secret({ type: "example.com/other" }), false],
+  [
+    "an immutable Secret's data",
+    secret({ immutable: true }),
+    secret({ immutable: true, stringData: { a: "2" } }),
+    false,
+  ],
+  [
+    "an immutable Secret's spelling",
+    secret({ immutable: true }),
+    object("v1", "Secret", "s", { immutable: true, type: "Opaque", data: { a: "MQ==" } }),
+    true,
+  ],
+  ["a roleRef", binding("a"), binding("b"), false],
+])("changing %s is judged as the real upgrade ends", async ([, before, after, works]) => {
+  const { judge, upgrade } = installed([before], [after]);
+  const report = await judge();
+  expect({
+    found: ids(report),
+    verdict: report.verdict,
+    dryRun: upgrade("--dry-run=server").status,
+    real: upgrade().status,
+  }).toEqual(
+    works
+      ? { found: [], verdict: "go", dryRun: 0, real: 0 }
+      : { found: ["addon/immutable-field-changed"], verdict: "no-go", dryRun: 0, real: 1 },
+  );
+});
+
+test("a container that was edited by hand conflicts, as in the real upgrade", async () => {
+  const { judge, upgrade, namespace } = installed([deployment()], [deployment()]);
+  run("kubectl", "set", "image", "deployment/web", "app=example.invalid/app:2", "-n", namespace);
+  expect((await judge()).findings).toMatchObject([
+    { check: "addon/field-conflict", location: { path: ["spec", "template", "spec", "containers", 0, "image"] } },
+  ]);
+  expect(ids(await judge({ forcesConflicts: true }))).toEqual(["addon/live-edit-reverted"]);
+  expect([upgrade().status, upgrade("--force-conflicts").status]).toEqual([1, 0]);
+});
+
+test("objects are seen past the first page", async () => {
+  const group = "paged.example.com";
+  const { judge, namespace } = installed(
+    [widgetCrd(undefined, { group })],
+    [widgetCrd([version("v1", { size: { type: "integer", maximum: 1100 } })], { group })],
+  );
+  for (let size = 0; size <= 1101; size++)
+    await plane.create(
+      `/apis/${group}/v1/namespaces/${namespace}/widgets`,
+      widget(`w${10_000 + size}`, { size }, group),
+    );
+  expect((await judge()).findings).toMatchObject([
+    {
+      check: "crd/existing-resource-invalid",
+      message: expect.stringContaining(`1 object of widgets.${group} (${namespace}/w11101)`),
+    },
+  ]);
+});
+
+test("a user with no rights clears nothing, and is told which are missing", async () => {
+  const { judge, namespace } = installed([deployment()], [deployment()]);
+  const reports = [
+    await judge({ context: "nobody" }),
+    await checkUpgrade({ k8sVersion: "1.35", kubeconfig: plane.kubeconfig, context: "nobody" }),
+  ];
+  expect(reports.map(({ verdict }) => verdict)).toEqual(["incomplete", "incomplete"]);
+  expect(reports.flatMap(failures)).toEqual(
+    expect.arrayContaining([
+      `the right to list secrets in the namespace ${namespace} is missing`,
+      "the right to get /metrics is missing",
+    ]),
+  );
+});
+
+test("rights to one namespace are enough, for custom objects too", async () => {
+  const group = "tenant.example.com";
+  installed([widgetCrd(undefined, { group })], []);
+  const { judge, namespace } = installed(
+    [deployment()],
+    [deployment(), widget("w", { size: 1, colour: "red" }, group)],
+  );
+  await grant("tenant", "read", namespace);
+  await expect
+    .poll(async () => failures(await judge({ context: "tenant" })), { timeout: 30_000, interval: 1000 })
+    .toEqual([]);
+  expect(ids(await judge({ context: "tenant" }))).toEqual(["addon/manifest-unknown-field"]);
+  expect(
+    (await checkUpgrade({ k8sVersion: "1.35", kubeconfig: plane.kubeconfig, context: "tenant", namespace })).verdict,
+  ).toBe("go");
+});
+
+const SECRET =
+  "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nimmutable: true\nstringData: {a: 'salt-{{ .Values.password }}'}\n";
+
+test("a snapshot gives the live run's report with neither cluster nor helm, and holds no Secret data", async () => {
+  const { namespace, chart } = installed([SECRET, claim()], [SECRET.replace("salt", "pepper")], {
+    values: { password: "hunter2", unused: 1 },
+  });
+  const file = `${scratch({ snapshot: "was here before" })}/snapshot`;
+  const live = ["--kubeconfig", plane.kubeconfig, "--context", "reader"];
+  const [addons, upgrade] = [
+    ["r", "-n", namespace, "--chart", chart],
+    ["--k8s-version", "1.35", "-n", namespace],
+  ];
+  expect(holdshort(["snapshot", ...addons, "--k8s-version", "1.35", ...live, "-o", file])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("may hold passwords"),
+  });
+
+  const report = (args, env?) => ({ ...JSON.parse(holdshort([...args, "-o", "json"], { env }).stdout), notes: [] });
+  for (const args of [
+    ["addons", ...addons],
+    ["upgrade", ...upgrade],
+  ])
+    expect(report([...args, "--snapshot", file], { PATH: "" })).toEqual(report([...args, ...live]));
+  expect(ids(report(["addons", ...addons, "--snapshot", file])).toSorted()).toEqual([
+    "addon/data-deleted-by-upgrade",
+    "addon/immutable-field-changed",
+    "addon/values-unused",
+  ]);
+  expect(report(["addons", ...addons, "--set", "a=1", "--snapshot", file]).verdict).toBe("incomplete");
+
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  const data = ["salt-hunter2", "pepper-hunter2"].flatMap((text) => [text, btoa(text)]);
+  expect([...data, plane.tokens.reader].filter((text) => readFileSync(file, "utf8").includes(text))).toEqual([]);
+});
+
+test("no format shows a value, not even in helm's own message", () => {
+  const files = { "values.schema.json": '{"properties": {"password": {"pattern": "^x", "enum": ["a"]}}}' };
+  const { namespace, chart } = installed(
+    [SECRET],
+    ['{{ fail (printf "bad %s %s" .Values.password (b64enc .Values.password)) }}'],
+    { values: { password: "hunter2" }, files },
+  );
+  for (const format of ["text", "json", "gonogo-json"]) {
+    const { stdout, stderr, status } = holdshort([
+      "addons",
+      "r",
+      "-n",
+      namespace,
+      "--chart",
+      chart,
+      "--kubeconfig",
+      plane.kubeconfig,
+      "-o",
+      format,
+    ]);
+    expect([
+      status,
+      stdout.includes("bad *** ***"),
+      stdout.includes("the value password"),
+      /hunter2|aHVudGVy/.test(stdout + stderr),
+    ]).toEqual([1, true, true, false]);
+  }
+});
+
+test("values given for the upgrade replace the stored ones, as in helm", async () => {
+  const map =
+    "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: m}\ndata: {a: '{{ required `a is needed` .Values.a }}', b: '{{ .Values.b }}'}\n";
+  const { judge, upgrade } = installed([map], [map], { values: { a: "kept" } });
+  expect(ids(await judge({ set: ["b=1"] }))).toEqual(["addon/render-failed", "addon/values-discarded"]);
+  expect((await judge({ set: ["b=1"], valuesMode: "reuse" })).verdict).toBe("go");
+  expect([upgrade("--set", "b=1").status, upgrade("--set", "b=1", "--reuse-values").status]).toEqual([1, 0]);
+});
+
+test("a chart is fetched from a URL, a repository and a registry", async () => {
+  const { judge, chart } = installed([claim()], []);
+  const packed = scratch();
+  spawnSync("helm", ["package", chart, "-d", packed]);
+  const archive = readFileSync(`${packed}/sample-2.0.0.tgz`);
+  const config = Buffer.from(chartFiles("2.0.0", [])["Chart.yaml"]);
+  const describe = (mediaType, bytes) => ({
+    mediaType,
+    size: bytes.length,
+    digest: `sha256:${createHash("sha256").update(bytes).digest("hex")}`,
+  });
+  const type = "application/vnd.oci.image.manifest.v1+json";
+  const manifest = Buffer.from(
+    JSON.stringify({
+      schemaVersion: 2,
+      mediaType: type,
+      config: describe("application/vnd.cncf.helm.config.v1+json", config),
+      layers: [describe("application/vnd.cncf.helm.chart.content.v1.tar+gzip", archive)],
+    }),
+  );
+  const address = await serve(({ pathname }) => {
+    const name = pathname.split("/").at(-1);
+    const found =
+      { "v2.0.0": manifest, "a.tgz": archive }[name] ??
+      [manifest, config, archive].find((bytes) => describe("", bytes).digest === name);
+    if (name === "index.yaml") return [200, { entries: { sample: [{ version: "2.0.0", urls: ["a.tgz"] }] } }];
+    return found
+      ? [
+          200,
+          found,
+          {
+            "content-type": found === manifest ? type : "application/octet-stream",
+            "docker-content-digest": describe("", found).digest,
+          },
+        ]
+      : [404];
+  });
+  for (const source of [
+    { chart: `${address}/a.tgz` },
+    { chart: address },
+    { chart: `${address.replace("http", "oci")}/sample`, version: "2.0.0", plainHttp: true },
+  ]) {
+    const report = await judge(source);
+    expect([failures(report), ids(report)]).toEqual([[], ["addon/data-deleted-by-upgrade"]]);
+  }
+  expect(failures(await judge({ chart: `${address}/b.tgz` }))).toEqual([`${address}/b.tgz answered 404`]);
+});
+
+test("a fleet is judged through merged kubeconfigs and a plugin, and a dead cluster stops no other", () => {
+  const { namespace, chart } = installed([deployment()], [deployment()]);
+  const config = (name, server, user) =>
+    JSON.stringify({
+      contexts: [{ name, context: { cluster: name, user: name } }],
+      clusters: [{ name, cluster: { server, "certificate-authority": plane.authority } }],
+      users: [{ name, user }],
+    });
+  const apiVersion = "client.authentication.k8s.io/v1";
+  const root = scratch({
+    dead: config("dead", "https://127.0.0.1:1", { token: "t" }),
+    live: config("live", plane.server, {
+      exec: {
+        apiVersion,
+        interactiveMode: "Never",
+        command: "./login.mjs",
+        env: [{ name: "TOKEN", value: plane.tokens.reader }],
+      },
+    }),
+    "login.mjs": `#!/usr/bin/env node\nconsole.log(JSON.stringify({ ...JSON.parse(process.env.KUBERNETES_EXEC_INFO), status: { token: process.env.TOKEN } }));`,
+  });
+  const { stdout, status } = holdshort(
+    ["addons", "r", "-n", namespace, "--chart", chart, "--all-contexts", "-o", "json"],
+    { env: { KUBECONFIG: `${root}/dead${delimiter}${root}/live` } },
+  );
+  expect(JSON.parse(stdout).subjects.map(({ id, verdict }) => `${id} ${verdict}`)).toEqual([
+    "dead incomplete",
+    "live go",
+    `live/${namespace}/r go`,
+  ]);
+  expect(status).toBe(2);
+});
+
+test("without helm there is no go", () => {
+  const { namespace, chart } = installed([deployment()], [deployment()]);
+  expect(
+    holdshort(["addons", "r", "-n", namespace, "--chart", chart, "--kubeconfig", plane.kubeconfig], {
+      env: { PATH: "" },
+    }),
+  ).toMatchObject({ status: 2, stdout: expect.stringContaining("install Helm") });
+});
+
+// Last, since the service stays dead.
+test("a dead APIService is a warning, and stops nothing that does not need it", async () => {
+  const { judge } = installed([deployment()], [deployment()]);
+  const spec = {
+    group: "dead.example.com",
+    version: "v1",
+    groupPriorityMinimum: 100,
+    versionPriority: 1,
+    insecureSkipTLSVerify: true,
+    service: { namespace: "default", name: "absent" },
+  };
+  await plane.create("/apis/apiregistration.k8s.io/v1/apiservices", {
+    metadata: { name: "v1.dead.example.com" },
+    spec,
+  });
+  await expect
+    .poll(async () => ids(await judge()), { timeout: 30_000, interval: 1000 })
+    .toEqual(["k8s/api-service-unavailable"]);
+  expect((await judge()).verdict).toBe("go");
+});
