@@ -99,12 +99,16 @@ export function toClusterOptions(flags: ClusterFlags): AddonsOptions {
 export function toAddonsOptions(argument: string | undefined, flags: ClusterFlags & ChartFlags): AddonsOptions {
   const { chart, repo, version, plainHttp, set, setString } = flags;
   const { specs = [], ...cluster } = toClusterOptions(flags);
+  // The real upgrade would go where these point.
+  const { HELM_KUBECONTEXT: helmContext, HELM_NAMESPACE: helmNamespace } = process.env;
+  if (helmContext && !flags.allContexts && flags.snapshot === undefined) cluster.context ??= helmContext;
   // GoNoGo takes a spec's path there.
   const isSpec =
     argument !== undefined &&
     (chart ?? repo) === undefined &&
     (/[/\\]|\.ya?ml$|^\.|^-$/.test(argument) || (specs.length === 0 && existsSync(argument)));
   const subjects = isSpec ? { specs: [...specs, argument] } : { specs, release: argument };
+  if (helmNamespace && argument !== undefined && !isSpec) cluster.namespace ??= helmNamespace;
   // Of several, helm lets them win in this order.
   const valuesMode = flags.resetValues
     ? "reset"

@@ -64,6 +64,11 @@ test("gonogo-json has GoNoGo's shape, and shows what was not judged", () => {
   expect([stdout.slice(0, 4), status]).toEqual(['{\n "', 2]);
 });
 
+test("a named release is looked for where helm would look", () => {
+  const args = ["addons", "beacon", "--chart", "beacon-2.0.0", "--snapshot", SNAPSHOT];
+  expect([holdshort(args, { env: { HELM_NAMESPACE: "lights" } }).status, holdshort(args).status]).toEqual([1, 2]);
+});
+
 test("policy sees the rendered objects, and the plans", () => {
   const policy = scratch({
     "a.rego": "package main\nwarn contains input.kind",

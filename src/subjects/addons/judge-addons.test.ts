@@ -211,6 +211,16 @@ const CASES: [any, ...string[]][] = [
     "addon/field-conflict",
     "spec.replicas of Deployment prod/web was set by kubectl-edit",
   ],
+  [
+    {
+      rendered: [widget("w", { colour: "red" })],
+      live: [widgetCrd()],
+      rendering: { failure: 'ValidationError(Widget.spec): unknown field "colour"' },
+    },
+    "error",
+    "addon/manifest-unknown-field",
+    "spec.colour",
+  ],
   [{ stored: [scaled(1)], rendered: [scaled(5)], live: [scaledBy("kubectl-edit", 5)] }],
   [{ stored: [deployment()], live: [scaledBy("autoscaler", 5)] }],
   [

@@ -2,6 +2,7 @@ import type { Cluster } from "../../cluster/cluster.js";
 import { MissingFact } from "../../core/check.js";
 import type { GatheredFacts } from "../../core/check.js";
 import { groupBy } from "../../core/collections.js";
+import type { Finding } from "../../core/finding.js";
 import { stringify } from "../../core/json.js";
 import { toJudgement } from "../../core/report.js";
 import type { Judgement } from "../../core/report.js";
@@ -11,7 +12,9 @@ import type { ChartAddress } from "../../helm/chart-source.js";
 import { pointAt } from "../../k8s/resource.js";
 import type { SitePolicy } from "../../policy/site-policy.js";
 import { ENTRY_CHECKS } from "./checks/entry.js";
+import { unknownField } from "./checks/manifest.js";
 import { RELEASE_CHECKS } from "./checks/release.js";
+import { renderFailed } from "./checks/rendering.js";
 import { inlineSchemaViolation, schemaViolation } from "./checks/values.js";
 import { gatherUpgrade } from "./gather/upgrade.js";
 import type { HelmTools } from "./gather/upgrade.js";
@@ -62,7 +65,11 @@ export async function judgeRelease(
   }
   const judgement = toJudgement({ id: subject, kind: "release", objects: upgrade.stored.length }, outcome);
   return {
-    judgement: { ...judgement, findings: distinct(judgement.findings), skipped: distinct(judgement.skipped) },
+    judgement: {
+      ...judgement,
+      findings: withoutEchoes(distinct(judgement.findings)),
+      skipped: distinct(judgement.skipped),
+    },
     versions,
   };
 }
@@ -120,6 +127,16 @@ function applyPolicy(
     kubeVersion: server.gitVersion,
   };
   policy.judge({ id: subject, kind: "release", objects, details: () => details }, outcome);
+}
+
+/** For some users helm validates custom objects by itself, and then refuses the same unknown fields that we name. */
+function withoutEchoes(findings: Finding[]): Finding[] {
+  if (!findings.some(({ check }) => check === unknownField.id)) return findings;
+  const isEcho = ({ check, message }: Finding): boolean =>
+    check === renderFailed.id &&
+    message.includes("ValidationError(") &&
+    !/ValidationError\([^)]*\): (?!unknown field)/.test(message);
+  return findings.filter((finding) => !isEcho(finding));
 }
 
 /** Two destinations may find the same thing. */
