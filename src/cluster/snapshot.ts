@@ -1,18 +1,17 @@
-import { createHash, createHmac, randomBytes, randomUUID } from "node:crypto";
-import { renameSync, rmSync, writeFileSync } from "node:fs";
-import { errorCode, errorMessage, UsageError } from "../core/errors.js";
+import { createHash, createHmac, randomBytes } from "node:crypto";
+import { UsageError } from "../core/errors.js";
+import { canonical } from "../core/json.js";
 import { isMap, stringAt, valueAt } from "../core/value.js";
 import type { Value, ValueMap } from "../core/value.js";
 import { compareText } from "../core/words.js";
-import { readTextArgument } from "../input/argument.js";
-import { entryType } from "../input/files.js";
-import { attempt } from "../input/input-error.js";
+import { writePrivately } from "../host/write-file.js";
 import { tryParseJson } from "../input/json.js";
+import { readSaved } from "../input/saved.js";
+import type { SavedFormat } from "../input/saved.js";
 import { LAST_APPLIED, secretData } from "../k8s/resource.js";
 import type { SavedFact } from "./fact-store.js";
 
-const FORMAT = "holdshort-snapshot";
-const FORMAT_VERSION = 1;
+const FORMAT: SavedFormat = { format: "holdshort-snapshot", formatVersion: 1 };
 
 /** By context, then by key. */
 export type SavedContexts = Record<string, Record<string, SavedFact>>;
@@ -41,12 +40,11 @@ export function writeSnapshot(file: string, facts: ReadonlyMap<string, readonly 
   const keys = [...facts.values()].flat().map(([name]) => name);
   const holds = SENSITIVE.filter(([start]) => keys.some((name) => start.test(name))).map(([, what]) => what);
   const head = {
-    format: FORMAT,
-    formatVersion: FORMAT_VERSION,
+    ...FORMAT,
     takenAt: new Date().toISOString(),
     holds,
     leavesOut: "the data of Secrets",
-    checksum: checksumOf(contexts),
+    checksum: checksumOf(tryParseJson(contexts) ?? null),
   };
   writePrivately(file, `${JSON.stringify(head, null, 2).slice(0, -2)},\n  "contexts": ${contexts}\n}\n`);
   return holds;
@@ -73,32 +71,17 @@ function withoutSecretData(value: Value, key: Buffer): Value {
   return { ...rest, metadata: kept, data: Object.fromEntries(digests) };
 }
 
-function checksumOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
-
-/** A file that is there already keeps its mode when it is written to, so a new one takes its place. */
-function writePrivately(file: string, text: string): void {
-  if (attempt(() => entryType(file)) === "special") throw new UsageError(`${file} is not a regular file`);
-  const draft = `${file}.${randomUUID()}`;
-  try {
-    writeFileSync(draft, text, { mode: 0o600, flag: "wx" });
-    renameSync(draft, file);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw new UsageError(`the snapshot could not be written to ${file}: ${errorCode(error) ?? errorMessage(error)}`);
-  }
+/** It outlasts a formatter that sorts the keys. */
+function checksumOf(contexts: Value): string {
+  return createHash("sha256").update(canonical(contexts)).digest("hex");
 }
 
 /** Throws a `UsageError`. */
 export async function readSnapshot(file: string): Promise<Snapshot> {
-  const saved = tryParseJson(await readTextArgument(file));
-  const [version, contexts] = [valueAt(saved, "formatVersion"), valueAt(saved, "contexts")];
-  if (stringAt(saved, "format") !== FORMAT) throw new UsageError(`${file} is no snapshot, or is cut short`);
-  if (version !== FORMAT_VERSION)
-    throw new UsageError(`${file} has a format version other than ${FORMAT_VERSION}; a newer holdshort wrote it`);
+  const saved = await readSaved(file, FORMAT, "snapshot");
+  const { contexts } = saved;
   // A fact that was cut out of a list would read as "there is none".
-  if (!isMap(contexts) || checksumOf(JSON.stringify(contexts)) !== stringAt(saved, "checksum"))
+  if (!isMap(contexts) || checksumOf(contexts) !== stringAt(saved, "checksum"))
     throw new UsageError(`${file} was changed after it was written; take it again`);
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the checksum shows that we wrote it
   return { takenAt: stringAt(saved, "takenAt"), contexts: contexts as SavedContexts };

@@ -1,3 +1,7 @@
+import { isMap } from "./value.js";
+import type { Value } from "./value.js";
+import { compareText } from "./words.js";
+
 /** As `JSON.stringify`, which refuses an integer past 2^53. */
 export function stringify(value: unknown, indent: string): string {
   try {
@@ -12,4 +16,12 @@ export function stringify(value: unknown, indent: string): string {
     );
     return text.replaceAll(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
   }
+}
+
+/** JSON that is the same for equal values. */
+export function canonical(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  if (!isMap(value)) return typeof value === "string" ? JSON.stringify(value) : String(value);
+  const keys = Object.keys(value).toSorted(compareText);
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key] ?? null)}`).join()}}`;
 }

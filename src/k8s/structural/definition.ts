@@ -1,6 +1,6 @@
+import { canonical } from "../../core/json.js";
 import { isMap, listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Value, ValueMap } from "../../core/value.js";
-import { canonical } from "../../schema/json-schema/validate.js";
 
 // A CustomResourceDefinition, read for what it does to the objects of a running cluster.
 

@@ -1,6 +1,6 @@
+import { canonical } from "../../core/json.js";
 import { listAt, stringAt } from "../../core/value.js";
 import type { ValueMap } from "../../core/value.js";
-import { canonical } from "../../schema/json-schema/validate.js";
 import { childSchemas } from "./fields.js";
 
 const LOWER_BOUNDS = ["minimum", "minItems", "minLength", "minProperties"];

@@ -1,7 +1,8 @@
+import { canonical } from "../../core/json.js";
 import { isMap, listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Path, Value, ValueMap } from "../../core/value.js";
 import { JsonSchema, SchemaError } from "../../schema/json-schema/schema.js";
-import { canonical, validate } from "../../schema/json-schema/validate.js";
+import { validate } from "../../schema/json-schema/validate.js";
 import type { Violation } from "../../schema/json-schema/validate.js";
 import { asDecoded, childSchemas, schemaOfKey } from "./fields.js";
 

@@ -1,3 +1,4 @@
+import { canonical } from "../../core/json.js";
 import { isMap, listAt, valueAt } from "../../core/value.js";
 import type { Path, Value, ValueMap } from "../../core/value.js";
 import { compareText } from "../../core/words.js";
@@ -167,12 +168,4 @@ function typeOf(value: Value): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
   return typeof value === "bigint" || Number.isInteger(value) ? "integer" : typeof value;
-}
-
-/** JSON that is the same for equal values. */
-export function canonical(value: Value): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (!isMap(value)) return typeof value === "string" ? JSON.stringify(value) : String(value);
-  const keys = Object.keys(value).toSorted(compareText);
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key] ?? null)}`).join()}}`;
 }

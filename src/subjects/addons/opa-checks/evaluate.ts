@@ -1,4 +1,5 @@
 import type { MissingFact } from "../../../core/check.js";
+import { canonical } from "../../../core/json.js";
 import { isMap } from "../../../core/value.js";
 import type { Value, ValueMap } from "../../../core/value.js";
 import type { Resource } from "../../../k8s/resource.js";
@@ -10,7 +11,6 @@ import type { Policy } from "../../../rego/policy.js";
 import { itemsOf, lookup } from "../../../rego/values/collections.js";
 import { toData } from "../../../rego/values/json.js";
 import { ANY, ARRAY, isArray, isObject, RegoSet } from "../../../rego/values/value.js";
-import { canonical } from "../../../schema/json-schema/validate.js";
 
 // GoNoGo's conventions: any rule of any package may give action items. A spec comes from elsewhere, so its Rego
 // gets neither files nor the environment.

@@ -1,0 +1,24 @@
+import { UsageError } from "../core/errors.js";
+import { isMap, valueAt } from "../core/value.js";
+import type { ValueMap } from "../core/value.js";
+import { readTextArgument } from "./argument.js";
+import { tryParseJson } from "./json.js";
+
+/** How a JSON file that holdshort wrote names itself. */
+export interface SavedFormat {
+  format: string;
+  formatVersion: number;
+}
+
+/** Throws a `UsageError`. `noun` completes "FILE is no …". */
+export async function readSaved(file: string, { format, formatVersion }: SavedFormat, noun: string): Promise<ValueMap> {
+  const saved = tryParseJson(await readTextArgument(file));
+  const version = valueAt(saved, "formatVersion");
+  if (!isMap(saved) || saved.format !== format || typeof version !== "number")
+    throw new UsageError(`${file} is no ${noun}, or is cut short`);
+  if (version !== formatVersion) {
+    const cause = version > formatVersion ? "; a newer holdshort wrote it" : "";
+    throw new UsageError(`${file} has format version ${version}, not ${formatVersion}${cause}`);
+  }
+  return saved;
+}
