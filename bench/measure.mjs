@@ -8,6 +8,7 @@ import { ROOT } from "../scripts/freshness.mjs";
  * @property {string} title
  * @property {string} cwd
  * @property {string[]} ours the arguments to Node whose memory is measured
+ * @property {string[]} [enter] a command under which Node must run
  * @property {Map<string, () => Promise<number>>} contenders each gives its seconds; the ratios are to "holdshort"
  */
 
@@ -61,12 +62,14 @@ const REPORT_MEMORY = `data:text/javascript,
 /**
  * @param {readonly string[]} nodeArgs
  * @param {string} cwd
+ * @param {readonly string[]} [enter]
  * @returns {number} the peak resident memory of that Node process, all threads together, in MiB
  */
-export function peakMemory(nodeArgs, cwd) {
-  const { output } = spawnSync(process.execPath, ["--import", REPORT_MEMORY, ...nodeArgs], {
+export function peakMemory(nodeArgs, cwd, enter = []) {
+  const [program = "", ...args] = [...enter, process.execPath, "--import", REPORT_MEMORY, ...nodeArgs];
+  const { output } = spawnSync(program, args, {
     cwd,
-    stdio: ["ignore", "ignore", "inherit", "pipe"],
+    stdio: ["ignore", "ignore", "ignore", "pipe"],
   });
   return Math.round(Number(output[3]) / 1024);
 }

@@ -6,12 +6,13 @@ import { ROOT } from "../scripts/freshness.mjs";
 import { addons, upgrade } from "./cluster.mjs";
 import { median, peakMemory } from "./measure.mjs";
 import { bundles, repo } from "./olm.mjs";
+import { plan } from "./plan.mjs";
 import { policy } from "./policy.mjs";
 
 // Times holdshort and its peers in turn. Only the ratios carry over to another machine.
 
 /** @type {Record<string, import("./measure.mjs").Workload>} */
-const WORKLOADS = { bundles, repo, policy, upgrade, addons };
+const WORKLOADS = { bundles, repo, policy, upgrade, addons, plan };
 
 const { values: options } = parseArgs({
   options: {
@@ -28,7 +29,7 @@ const { values: options } = parseArgs({
  * @param {import("./measure.mjs").Race} race
  * @returns {Promise<void>}
  */
-async function run({ title, cwd, ours, contenders }) {
+async function run({ title, cwd, ours, enter, contenders }) {
   /** @type {Map<string, number[]>} */
   const samples = new Map();
   for (let round = 1; round <= Number(options.rounds); round++) {
@@ -44,7 +45,7 @@ async function run({ title, cwd, ours, contenders }) {
       `  ${name.padEnd(28)} ${median(seconds).toFixed(2).padStart(6)} s  ${(median(seconds) / base).toFixed(2).padStart(6)}x  (${spread})`,
     );
   }
-  console.log(`  peak memory of holdshort: ${peakMemory(ours, cwd)} MiB`);
+  console.log(`  peak memory of holdshort: ${peakMemory(ours, cwd, enter)} MiB`);
 }
 
 const chosen = Object.entries(WORKLOADS).filter(([name]) => name === (options.only ?? name));

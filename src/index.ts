@@ -20,6 +20,7 @@ export { formatReport } from "./report/formats.js";
 export type { Format, FormatOptions } from "./report/formats.js";
 export { formatGraph } from "./report/graph/formats.js";
 export type { GraphFormat } from "./report/graph/formats.js";
+export { formatPlan, formatPlanReport } from "./report/plan.js";
 export { formatPolicyReport, formatPolicyTests } from "./report/policy.js";
 export type { PolicyFormat, PolicyTestFormat } from "./report/policy.js";
 export { formatSolutions } from "./report/solutions.js";
@@ -32,10 +33,13 @@ export { check } from "./run/check.js";
 export type { CheckOptions } from "./run/check.js";
 export { updateGraph } from "./run/graph.js";
 export type { GraphBundle, GraphOptions, UpdateGraph, Upgrade } from "./run/graph.js";
+export { planCluster } from "./run/plan.js";
+export type { PlanOptions, PlanReport } from "./run/plan.js";
 export { checkPolicy } from "./run/policy-check.js";
 export type { CheckPolicyOptions, PolicyReport } from "./run/policy-check.js";
 export { evaluatePolicy } from "./run/policy-eval.js";
 export type { EvaluatePolicyOptions } from "./run/policy-eval.js";
+export { initPolicy } from "./run/policy-init.js";
 export { testPolicy } from "./run/policy-test.js";
 export type { PolicyTestReport, TestPolicyOptions } from "./run/policy-test.js";
 export { explain, listChecks } from "./run/registry.js";
@@ -47,6 +51,7 @@ export { checkUpgrade } from "./run/upgrade.js";
 export type { UpgradeOptions, UpgradeReport } from "./run/upgrade.js";
 export { listOptionalValidators, validateBundles } from "./run/validate-bundles.js";
 export type { OptionalValidator, ValidateBundlesOptions } from "./run/validate-bundles.js";
+export type { ClusterPlan, Downgrade, Exclusion, NodeSummary } from "./subjects/cluster-plan/plan.js";
 
 /** 0 for go, 1 for no-go, 2 for incomplete. */
 export function exitCode({ verdict }: Report): number {

@@ -36,7 +36,7 @@ test("docs/checks.md is current (npm run docs rewrites it)", async () => {
   await expect(checksPage()).toMatchFileSnapshot(`${ROOT}docs/checks.md`);
 });
 
-test.each(["README.md", "docs/addons.md", "docs/policy.md"])("%s shows real output", (page) => {
+test.each(["README.md", "docs/addons.md", "docs/plan.md", "docs/policy.md"])("%s shows real output", (page) => {
   const transcripts = [...readFileSync(ROOT + page, "utf8").matchAll(/```console\n\$ holdshort (.*)\n([^]*?)```/g)];
   expect(transcripts.length).toBeGreaterThan(0);
   for (const [, command, output] of transcripts) expect(holdshort(command.split(" ")).stdout).toBe(output);

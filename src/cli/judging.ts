@@ -30,7 +30,7 @@ export function addJudgingFlags(command: Command, ...peerFormats: Format[]): Com
     .option("-j, --jobs <count>", "the most threads to use (default: one for each core, up to 8)", parseCount);
 }
 
-function parseCount(text: string): number {
+export function parseCount(text: string): number {
   if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
   return Number(text);
 }

@@ -16,9 +16,13 @@ export function addToList(text: string, earlier: string[] = []): string[] {
 
 const SECONDS = new Map(Object.entries({ "": 1, ms: 0.001, s: 1, m: 60, h: 3600 }));
 
-function parseSeconds(text: string): number {
-  const [, amount, unit = ""] = /^([\d.]+)([a-z]*)$/.exec(text) ?? [];
-  const seconds = Number(amount) * (SECONDS.get(unit) ?? Number.NaN);
+/** A Go duration, such as 1m30s, or a number of seconds. */
+export function parseSeconds(text: string): number {
+  const parts = /^(?:[\d.]+[a-z]+)+$|^[\d.]+$/.test(text) ? [...text.matchAll(/([\d.]+)([a-z]*)/g)] : [];
+  const seconds = parts.reduce(
+    (sum, [, amount, unit = ""]) => sum + Number(amount) * (SECONDS.get(unit) ?? Number.NaN),
+    0,
+  );
   if (!(seconds > 0)) throw new InvalidArgumentError("It must be a time above zero, such as 30s, 500ms or 2m.");
   return seconds;
 }

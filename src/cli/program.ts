@@ -6,6 +6,7 @@ import { addBundleCommand } from "./bundle.js";
 import { addCheckCommand } from "./check.js";
 import { addExplainCommand } from "./explain.js";
 import { addGraphCommand } from "./graph.js";
+import { addPlanCommand } from "./plan.js";
 import { addPolicyCommand } from "./policy.js";
 import { addSnapshotCommand } from "./snapshot.js";
 import { addStaticTestsCommand } from "./static-tests.js";
@@ -37,6 +38,7 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     addAddonsCommand,
     addUpgradeCommand,
     addSnapshotCommand,
+    addPlanCommand,
     addPolicyCommand,
     addExplainCommand,
   ])

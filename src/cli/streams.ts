@@ -14,8 +14,8 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && process.env.TERM !== "dumb";
 }
 
-export function wantsColor(): boolean {
-  return isTerminal(process.stdout) && !process.env.NO_COLOR;
+export function wantsColor(stream: NodeJS.WriteStream = process.stdout): boolean {
+  return isTerminal(stream) && !process.env.NO_COLOR;
 }
 
 export function refuseTerminalInput(paths: readonly (string | undefined)[]): void {

@@ -3,7 +3,7 @@ import { limiter } from "../core/concurrency.js";
 import { LookupError } from "../core/errors.js";
 import { listAt, stringAt, valueAt } from "../core/value.js";
 import type { Value } from "../core/value.js";
-import { HttpReader } from "../host/http.js";
+import { HttpReader, textOf } from "../host/http.js";
 import type { Reply } from "../host/http.js";
 import { tryParseJson } from "../input/json.js";
 import type { Credentials } from "./credentials.js";
@@ -44,7 +44,7 @@ export class ApiClient {
   }
 
   async text(read: Read): Promise<string> {
-    return succeeded(await this.#send({ ...read, accept: "text/plain" }), read).body.toString();
+    return textOf(succeeded(await this.#send({ ...read, accept: "text/plain" }), read));
   }
 
   /** Each item goes through `keep` as its page arrives, so that only what is wanted stays in memory. */
@@ -115,14 +115,14 @@ function succeeded(reply: Reply, { right }: Read): Reply {
   if (reply.status === 200) return reply;
   if (reply.status === 401) throw new LookupError("the API server does not accept the kubeconfig's credentials");
   if (reply.status === 403) throw new LookupError(`the right to ${right} is missing`);
-  const isConversion = reply.body.includes("conversion webhook");
+  const isConversion = textOf(reply).includes("conversion webhook");
   throw new LookupError(
     `the API server could not ${right}: ${isConversion ? "the conversion webhook fails" : `it answered ${reply.status}`}`,
   );
 }
 
 function parse(reply: Reply, read: Read): Value {
-  const value = tryParseJson(succeeded(reply, read).body.toString());
+  const value = tryParseJson(textOf(succeeded(reply, read)));
   if (value === undefined) throw new LookupError(`the reply to "${read.right}" is not JSON`);
   return value;
 }

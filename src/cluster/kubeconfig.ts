@@ -35,7 +35,7 @@ export class Kubeconfig {
   readonly #sections: Record<Kind, Map<string, Section>> = { cluster: new Map(), user: new Map(), context: new Map() };
 
   /** `file` replaces the usual ones. Throws a `UsageError`. */
-  constructor(file: string | undefined, env: NodeJS.ProcessEnv = process.env) {
+  constructor(file: string | undefined, env: Record<string, string | undefined> = process.env) {
     const usual = env.KUBECONFIG
       ? unique(env.KUBECONFIG.split(delimiter).filter(Boolean))
       : [join(homedir(), ".kube", "config")];
@@ -110,7 +110,7 @@ function readKubeconfig(path: string): Value {
 function inClusterConfig({
   KUBERNETES_SERVICE_HOST: host = "",
   KUBERNETES_SERVICE_PORT: port = "443",
-}: NodeJS.ProcessEnv): Value {
+}: Record<string, string | undefined>): Value {
   const namespace = attempt(() =>
     Buffer.from(readFile(join(SERVICE_ACCOUNT, "namespace")))
       .toString()

@@ -5,12 +5,12 @@ import type { Verdict } from "./verdict.js";
 import { compareText } from "./words.js";
 
 /** What `check` can take a path for. */
-export const PATH_KINDS = ["bundle", "operator", "catalog", "repository", "manifests"] as const;
+export const PATH_KINDS = ["bundle", "operator", "catalog", "repository", "manifests", "plan", "cluster-spec"] as const;
 
 export type PathKind = (typeof PATH_KINDS)[number];
 
 /** `documents` is what `policy check` reads. A `policy` is a subject when it is tested, or has faults of its own. */
-export type SubjectKind = PathKind | "documents" | "policy" | "cluster" | "release" | "spec";
+export type SubjectKind = PathKind | "documents" | "policy" | "cluster" | "release" | "spec" | "nodes";
 
 export interface Subject {
   id: string;

@@ -8,6 +8,11 @@ export interface ValueMap {
 /** The keys and list indexes that lead from the top of a document to one value. */
 export type Path = readonly (string | number)[];
 
+/** Whether `path` is `parent` or leads through it. */
+export function isAtOrBelow(path: Path, parent: Path): boolean {
+  return parent.every((step, index) => step === path[index]);
+}
+
 export function isMap(value: unknown): value is ValueMap {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -22,7 +22,7 @@ export class Repositories {
   constructor(private readonly http: HttpReader) {}
 
   /** Without a version, the newest that is no pre-release. */
-  async fetchChart(repository: URL, chart: string, version: string | undefined): Promise<Buffer> {
+  async fetchChart(repository: URL, chart: string, version: string | undefined): Promise<Uint8Array> {
     const base = new URL(repository);
     base.pathname = base.pathname.replace(/\/*$/, "/");
     const within = (reference: string): URL => {
@@ -60,7 +60,7 @@ export class Repositories {
   }
 
   /** The user name and password in `home` go to its own origin alone. */
-  async download(start: URL, home = start): Promise<Buffer> {
+  async download(start: URL, home = start): Promise<Uint8Array> {
     const login =
       home.username && `Basic ${Buffer.from(unescapeLogin(`${home.username}:${home.password}`)).toString("base64")}`;
     let url = new URL(start);

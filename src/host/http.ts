@@ -13,7 +13,7 @@ export interface Connection {
 export interface Reply {
   status: number;
   header: (name: string) => string | undefined;
-  body: Buffer;
+  body: Uint8Array;
 }
 
 const CONNECT_SECONDS = 10;
@@ -79,4 +79,8 @@ export class HttpReader {
   async close(): Promise<void> {
     await Promise.all([...this.#dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
   }
+}
+
+export function textOf({ body }: Reply): string {
+  return Buffer.from(body.buffer, body.byteOffset, body.length).toString();
 }

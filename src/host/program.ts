@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { errorCode } from "../core/errors.js";
+import { unlessCancelled } from "./cleanup.js";
 
 export interface RunOptions {
   timeoutSeconds: number;
@@ -22,6 +23,7 @@ export function runProgram(
 ): Promise<ProgramResult> {
   return new Promise((resolve) => {
     const child = spawn(program, args, { env });
+    const cancelCleanup = unlessCancelled(() => child.kill("SIGKILL"));
     // A program that fails early leaves its input unread.
     child.stdin.on("error", () => {}).end(stdin);
     const chunks: Buffer[] = [];
@@ -29,6 +31,7 @@ export function runProgram(
 
     const finish = (result: ProgramResult): void => {
       clearTimeout(timer);
+      cancelCleanup();
       resolve(result);
     };
     const abandon = (failure: string): void => {
@@ -59,7 +62,7 @@ export function runProgram(
   });
 }
 
-function startFailure(error: Error): string {
+export function startFailure(error: Error): string {
   const code = errorCode(error);
   if (code === "ENOENT") return "was not found";
   return code === "EACCES" ? "is not executable" : `could not be started: ${error.message}`;

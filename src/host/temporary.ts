@@ -1,17 +1,32 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { unlessCancelled } from "./cleanup.js";
 
-/** Readable by this user alone. It is made when its path is first asked for. */
+/** Readable by this user alone. It is made when its path is first asked for, and never outlives the process. */
 export class TemporaryFolder {
-  #path: string | undefined;
+  #made: { path: string; cancelCleanup: () => void } | undefined;
+  #files = 0;
 
   get path(): string {
-    return (this.#path ??= mkdtempSync(join(tmpdir(), "holdshort-")));
+    this.#made ??= {
+      path: mkdtempSync(join(tmpdir(), "holdshort-")),
+      cancelCleanup: unlessCancelled(() => this.remove()),
+    };
+    return this.#made.path;
+  }
+
+  /** Returns the path of the new file. */
+  write(name: string, content: string | Uint8Array, mode = 0o600): string {
+    const file = join(this.path, `${++this.#files}-${name}`);
+    writeFileSync(file, content, { mode });
+    return file;
   }
 
   remove(): void {
-    if (this.#path) rmSync(this.#path, { recursive: true, force: true });
+    if (!this.#made) return;
+    rmSync(this.#made.path, { recursive: true, force: true });
+    this.#made.cancelCleanup();
   }
 }
 

@@ -82,13 +82,26 @@ export function listFolder(path: string): Entry[] {
 const READ_WITHOUT_WAITING = constants.O_RDONLY | constants.O_NONBLOCK;
 
 export function readFile(path: string): Uint8Array {
+  return withRegularFile(path, (descriptor, { size }) => {
+    if (size > LIMITS.fileBytes) throw pastLimit("fileBytes");
+    return readFileSync(descriptor);
+  });
+}
+
+export function readStart(path: string, length: number): Uint8Array {
+  return withRegularFile(path, (descriptor, { size }) => {
+    const start = Buffer.allocUnsafe(Math.min(length, size));
+    return start.subarray(0, readSync(descriptor, start));
+  });
+}
+
+function withRegularFile(path: string, read: (descriptor: number, stats: Stats) => Uint8Array): Uint8Array {
   const descriptor = accessing(() => openSync(path, READ_WITHOUT_WAITING));
   try {
     const stats = fstatSync(descriptor);
     if (!stats.isFile())
       throw new InputError("access", stats.isDirectory() ? "it is a folder" : "it is not a regular file");
-    if (stats.size > LIMITS.fileBytes) throw pastLimit("fileBytes");
-    return accessing(() => readFileSync(descriptor));
+    return accessing(() => read(descriptor, stats));
   } finally {
     closeSync(descriptor);
   }

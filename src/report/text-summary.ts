@@ -76,6 +76,9 @@ function checked({ subjects }: Report): string {
     cluster: (count) => countOf(count, "cluster"),
     release: (count) => countOf(count, "release"),
     spec: (count) => countOf(count, "spec file"),
+    plan: (count) => countOf(count, "cluster plan"),
+    "cluster-spec": (count) => countOf(count, "cluster document"),
+    nodes: (_, objects) => countOf(objects, "node"),
     policy: (_, tests) => countOf(tests, "policy test"),
   };
   const parts = [

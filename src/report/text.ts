@@ -6,8 +6,15 @@ import { displayPath, formatLocation, palette, printable } from "./terminal.js";
 import type { Colors } from "./terminal.js";
 import { countsByCheck, paintVerdict, summarise } from "./text-summary.js";
 
+export interface TextOptions {
+  color?: boolean;
+  /** Blocks of lines that a command puts before the findings, and before the summary. */
+  opening?: string[][];
+  closing?: string[][];
+}
+
 /** The report for people: by subject, then by file, and last what was not checked and the verdict. */
-export function formatText(report: Report, { color = false }: { color?: boolean } = {}): string {
+export function formatText(report: Report, { color = false, opening = [], closing = [] }: TextOptions = {}): string {
   const colors = palette(color);
   const findings = groupBy(report.findings, ({ subject }) => subject);
   const failures = groupBy(
@@ -17,6 +24,7 @@ export function formatText(report: Report, { color = false }: { color?: boolean 
 
   const quiet = report.subjects.filter(({ id }) => !findings.has(id) && !failures.has(id));
   const blocks = [
+    ...opening,
     countsByCheck(report, colors),
     quiet.map((subject) => heading(subject, colors)),
     ...report.subjects
@@ -24,6 +32,7 @@ export function formatText(report: Report, { color = false }: { color?: boolean 
       .flatMap((subject) =>
         subjectBlocks(subject, findings.get(subject.id) ?? [], failures.get(subject.id) ?? [], colors),
       ),
+    ...closing,
     ...summarise(report, colors),
   ];
   return `${blocks

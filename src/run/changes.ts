@@ -23,6 +23,7 @@ export async function keepChanged(jobs: readonly Job[], paths: readonly string[]
     if (job.kind === "operator") return narrowOperator(job, changes);
     if (job.kind === "catalog") return narrowCatalog(job, changes);
     if (job.kind === "bundle") return changes.touch(job.id) ? [job] : [];
+    if (job.kind !== "manifests") return (job.input.bytes ?? changes.touch(job.id)) ? [job] : [];
     const files = job.files.filter(({ file, bytes, problem }: FileInput) => bytes ?? problem ?? changes.touch(file));
     return files.length > 0 || job.files.length === 0 ? [{ ...job, files }] : [];
   });

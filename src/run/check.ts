@@ -80,8 +80,8 @@ function parseTarget(text: string): KubeVersion {
   return version;
 }
 
-function holdsSubjects({ bundles, operators, catalogs }: Found): boolean {
-  return bundles.length + operators.length + catalogs.length > 0;
+function holdsSubjects({ bundles, operators, catalogs, plans }: Found): boolean {
+  return bundles.length + operators.length + catalogs.length + plans.length > 0;
 }
 
 async function planJobs(
@@ -94,6 +94,7 @@ async function planJobs(
     : { jobs: [], failures: [] };
   const others = found.flatMap((content): Job[] => [
     ...content.bundles.map((id) => ({ kind: "bundle" as const, id })),
+    ...content.plans.map(({ kind, input }) => ({ kind, id: input.file, input })),
     ...(content.files.length > 0 || !holdsSubjects(content)
       ? [{ kind: "manifests" as const, id: content.path, files: content.files, kubeVersion }]
       : []),
@@ -108,7 +109,7 @@ function isEmpty({ kind, objects, skipped }: Judgement): boolean {
 
 function nothingToCheck(judgement: Judgement): Judgement {
   const { id } = judgement;
-  const reason = `${id === "-" ? "standard input" : id} holds no Kubernetes object, operator bundle or catalog`;
+  const reason = `${id === "-" ? "standard input" : id} holds no Kubernetes object, operator bundle, catalog or plan`;
   return { ...judgement, skipped: [toSkip(inputEmpty, id, { cause: "failed", reason })] };
 }
 

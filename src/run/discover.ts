@@ -3,11 +3,13 @@ import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
 import type { PathKind } from "../core/report.js";
 import { readArgument } from "../input/argument.js";
-import { childPath, entryType, listFolder } from "../input/files.js";
+import { childPath, entryType, listFolder, readFile, readStart } from "../input/files.js";
 import type { Entry } from "../input/files.js";
 import { diskFolder } from "../input/folder.js";
 import { attempt, InputError } from "../input/input-error.js";
 import { NEVER_SEARCHED } from "../input/walk.js";
+import { HEAD_BYTES, planFileKind } from "../subjects/cluster-plan/recognise.js";
+import type { PlanFileKind } from "../subjects/cluster-plan/recognise.js";
 import { isCatalogFile, looksLikeCatalog } from "../subjects/olm/catalog/recognise.js";
 import { looksLikeBundle } from "../subjects/olm/recognise.js";
 import { isCatalogVersionFolder, isInOperators, layoutOf, looksLikeOperator } from "../subjects/olm/repo/layout.js";
@@ -27,6 +29,7 @@ export interface Found {
   bundles: string[];
   operators: FoundOperator[];
   catalogs: { path: string; isFile: boolean }[];
+  plans: { kind: PlanFileKind; input: FileInput }[];
   files: FileInput[];
 }
 
@@ -38,9 +41,10 @@ export interface DiscoverOptions {
 const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;
 
 export async function discover(path: string, { as, stdin }: DiscoverOptions): Promise<Found> {
-  const found: Found = { path, bundles: [], operators: [], catalogs: [], files: [] };
-  if (path === "-" && as !== undefined && as !== "manifests")
-    throw new UsageError(`standard input can only hold manifests, not a ${as}`);
+  const found: Found = { path, bundles: [], operators: [], catalogs: [], plans: [], files: [] };
+  const isPlanFile = as === "plan" || as === "cluster-spec";
+  if (path === "-" && as !== undefined && as !== "manifests" && !isPlanFile)
+    throw new UsageError(`standard input cannot hold a ${as}`);
 
   const type = path === "-" ? "special" : attempt(() => entryType(path));
   const state = { recognises: as !== "manifests", visited: new Set<string>() };
@@ -49,8 +53,10 @@ export async function discover(path: string, { as, stdin }: DiscoverOptions): Pr
   else if (as === "operator")
     orUnreadable(path, found, () => found.operators.push({ path, layout: layoutOf(diskFolder(path)) }));
   else if (as === "repository") findInRepository(path, found, state);
+  else if (isPlanFile)
+    found.plans.push({ kind: as, input: type === "special" ? await drain(path, stdin) : { file: path } });
   else if (type === "folder") walk(path, found, state);
-  else if (type === "special") found.files.push(await drain(path, stdin));
+  else if (type === "special") addInput(await drain(path, stdin), found, state);
   else addFile(path, found, state);
   return found;
 }
@@ -96,10 +102,21 @@ function walk(folder: string, found: Found, state: Walk): void {
   });
 }
 
-function addFile(file: string, found: Found, { recognises }: Walk): void {
-  if (recognises && isCatalogFile(diskFolder(dirname(file)), basename(file)))
+function addFile(file: string, found: Found, state: Walk): void {
+  if (state.recognises && isCatalogFile(diskFolder(dirname(file)), basename(file)))
     found.catalogs.push({ path: file, isFile: true });
-  else found.files.push({ file });
+  else addInput({ file }, found, state);
+}
+
+function addInput(input: FileInput, found: Found, { recognises }: Walk): void {
+  const { file, bytes, problem } = input;
+  const head =
+    recognises &&
+    problem === undefined &&
+    (bytes?.subarray(0, HEAD_BYTES) ?? attempt(() => readStart(file, HEAD_BYTES)));
+  const kind = head instanceof Uint8Array ? planFileKind(head, () => bytes ?? readFile(file)) : undefined;
+  if (kind) found.plans.push({ kind, input });
+  else found.files.push(input);
 }
 
 /** Whether the folder is a subject as a whole. If so, it is added. */

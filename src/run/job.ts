@@ -50,6 +50,7 @@ export interface CatalogJob {
 export type Job =
   | { kind: "bundle"; id: string; externalResults?: ExternalResult[] }
   | { kind: "manifests"; id: string; files: FileInput[]; kubeVersion: KubeVersion }
+  | { kind: "plan" | "cluster-spec"; id: string; input: FileInput }
   | OperatorJob
   | CatalogJob;
 

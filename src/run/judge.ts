@@ -34,6 +34,8 @@ export async function createJudge(
   const repository = needsRepository
     ? (await import("./judge-repository.js")).createRepositoryJudge(settings, policy)
     : undefined;
+  const needsPlans = batches.flat().some(({ job }) => "input" in job);
+  const plans = needsPlans ? await import("../subjects/cluster-plan/judge.js") : undefined;
 
   function* judgeJob(job: Job, cache: ManifestCache): Generator<void, Judgement[]> {
     if (job.kind === "bundle")
@@ -47,6 +49,11 @@ export async function createJudge(
           policy,
         ),
       ];
+    }
+    if ("input" in job) {
+      if (!plans) throw new Error("the rules for plans were not loaded");
+      const bytes = bytesOf(job.input);
+      return [job.kind === "plan" ? plans.judgePlanFile(job.id, bytes, policy) : plans.judgeClusterFile(job.id, bytes)];
     }
     if (!repository) throw new Error("the repository rules were not loaded");
     return yield* repository(job, cache);

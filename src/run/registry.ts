@@ -4,6 +4,7 @@ import { compareText, nearest, quote } from "../core/words.js";
 import { inputEmpty, inputUnreadable } from "../input/checks.js";
 import { POLICY_CHECKS } from "../policy/checks.js";
 import { ADDON_CHECKS } from "../subjects/addons/registry.js";
+import { CLUSTER_PLAN_CHECKS } from "../subjects/cluster-plan/registry.js";
 import { MANIFEST_CHECKS } from "../subjects/manifests/judge.js";
 import { CATALOG_CHECKS } from "../subjects/olm/catalog/judge.js";
 import { SKIP_RANGE_INVALID } from "../subjects/olm/repo/checks/edges.js";
@@ -17,6 +18,7 @@ const REGISTRY: readonly CheckInfo[] = [
   crashed,
   ...POLICY_CHECKS,
   ...ADDON_CHECKS,
+  ...CLUSTER_PLAN_CHECKS,
   ...MANIFEST_CHECKS,
   ...OLM_CHECKS,
   ...CATALOG_CHECKS,

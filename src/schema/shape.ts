@@ -1,5 +1,6 @@
 import { describeType, isMap, setKey } from "../core/value.js";
 import type { Path, Value, ValueMap } from "../core/value.js";
+import { nearest } from "../core/words.js";
 import { isBase64 } from "./base64.js";
 import { formatFloat32 } from "./go-float.js";
 
@@ -10,10 +11,11 @@ export interface Mismatch {
   path: Path;
   /** Completes "PATH …". It never shows the value. */
   problem: string;
+  isUnknownKey?: true;
 }
 
 interface Decoding {
-  mismatches: { path: (string | number)[]; problem: string }[];
+  mismatches: (Mismatch & { path: (string | number)[] })[];
   convertsToString: boolean;
   ignoresCase: boolean;
 }
@@ -36,11 +38,17 @@ export type DecodeResult<T> =
   | { value?: undefined; mismatches: [Mismatch, ...Mismatch[]] };
 
 export function decode<T>(shape: Shape<T>, value: Value): DecodeResult<T> {
+  const decoded = decodeWhatFits(shape, value);
+  const [first, ...others] = decoded.mismatches;
+  return first ? { mismatches: [first, ...others] } : { value: decoded.value };
+}
+
+/** Puts its type's zero in the place of each part that does not fit, so that the rest can still be judged. */
+export function decodeWhatFits<T>(shape: Shape<T>, value: Value): { value: T; mismatches: Mismatch[] } {
   const decoding: Decoding = { mismatches: [], convertsToString: true, ignoresCase: true };
-  const result = value === null ? shape.zero : shape.decode(value, decoding);
-  const [first, ...others] = decoding.mismatches;
+  const result = value === null ? null : shape.decode(value, decoding);
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this is the check that the type stands for
-  return first ? { mismatches: [first, ...others] } : { value: result as T };
+  return { value: (result ?? shape.zero) as T, mismatches: decoding.mismatches };
 }
 
 function mismatch(decoding: Decoding, problem: string): null {
@@ -59,7 +67,7 @@ function decodeChild(shape: Shape<unknown>, step: string | number, value: Value,
   const known = mismatches.length;
   const result = shape.decode(value, decoding);
   for (let index = known; index < mismatches.length; index++) mismatches[index]?.path.unshift(step);
-  return result;
+  return result ?? shape.zero;
 }
 
 /** A scalar with a rule of its own. `problemWith` returns what is wrong, if anything. */
@@ -195,6 +203,27 @@ export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in k
   }
 
   return { zero: {}, decode: decodeStruct };
+}
+
+/** A struct that knows all of its keys, each in one spelling. Any other key is a mismatch, and is left out. */
+export function closed<F extends Fields>(fields: F): Shape<{ readonly [Name in keyof F]?: Decoded<F[Name]> }> {
+  const shapes = new Map(Object.entries(fields));
+  return {
+    zero: {},
+    decode(value, decoding) {
+      if (!isMap(value)) return wrongType(decoding, "a map", value);
+      const result: ValueMap = {};
+      for (const [key, given] of Object.entries(value)) {
+        const shape = shapes.get(key);
+        if (shape && given !== null) result[key] = decodeChild(shape, key, given, decoding);
+        if (shape) continue;
+        const meant = nearest(key, shapes.keys());
+        const problem = `is not a known key${meant ? `; did you mean ${meant}?` : ""}`;
+        decoding.mismatches.push({ path: [key], problem, isUnknownKey: true });
+      }
+      return result;
+    },
+  };
 }
 
 /** Fields that are all of one shape: `struct({ ...each(string, "name", "path"), port: int32 })`. */

@@ -1,4 +1,6 @@
-import { isIPv4, isIPv6 } from "node:net";
+import { isIPv4 } from "node:net";
+import { contains, formatAddress, overlap, readAddress, readCidr } from "../../schema/ip.js";
+import type { Range } from "../../schema/ip.js";
 import { fail } from "../error.js";
 import { admit, tick } from "../meter.js";
 import { someEntry } from "../values/collections.js";
@@ -8,60 +10,10 @@ import type { Collection, Value } from "../values/value.js";
 import { anything, collection, either, pure, string, strings } from "./builtin.js";
 import type { Builtins } from "./builtin.js";
 
-/** Addresses from `first` to `last`. A single address is a range too. */
-interface Range {
-  bits: 32 | 128;
-  first: bigint;
-  last: bigint;
-}
-
-const hexOfIPv4 = (text: string): string => Buffer.from(text.split(".").map(Number)).toString("hex");
-
-function readAddress(text: string): Range | undefined {
-  if (isIPv4(text)) return block(32, BigInt(`0x${hexOfIPv4(text)}`), 32);
-  if (!isIPv6(text) || text.includes("%")) return undefined;
-  const [head = "", tail = ""] = text.split("::").map((half) =>
-    half
-      .split(":")
-      .map((group) => (isIPv4(group) ? hexOfIPv4(group) : group.padStart(4, "0")))
-      .join(""),
-  );
-  return block(128, BigInt(`0x${head.padEnd(32 - tail.length, "0")}${tail}`), 128);
-}
-
-/** To Go, ::ffff:10.0.0.1 is 10.0.0.1. */
-function block(bits: Range["bits"], address: bigint, prefix: number): Range {
-  if (bits === 128 && address >> 32n === 0xffffn && prefix >= 96) return block(32, address & 0xffff_ffffn, prefix - 96);
-  const hosts = (1n << BigInt(bits - prefix)) - 1n;
-  return { bits, first: address & ~hosts, last: address | hosts };
-}
-
-function readCidr(text: string): Range | undefined {
-  const [, written = "", digits] = /^(.*)\/(\d+)$/.exec(text) ?? [];
-  const address = readAddress(written);
-  const prefix = Number(digits);
-  if (!address || prefix > (isIPv4(written) ? 32 : 128)) return undefined;
-  return isIPv4(written) || address.bits === 128
-    ? block(address.bits, address.first, prefix)
-    : block(128, (0xffffn << 32n) | address.first, prefix);
-}
-
 const cidr = (text: string): Range => readCidr(text) ?? fail("a text is no CIDR block");
-
-function contains(outer: Range, inner: Range): boolean {
-  return outer.bits === inner.bits && outer.first <= inner.first && inner.last <= outer.last;
-}
 
 function containsText(outer: string, inner: string): boolean {
   return contains(cidr(outer), readAddress(inner) ?? cidr(inner));
-}
-
-function formatAddress(bits: Range["bits"], address: bigint): string {
-  const digits = address.toString(16).padStart(bits / 4, "0");
-  // A URL's host is written in the one short form that Go uses too.
-  return bits === 32
-    ? Buffer.from(digits, "hex").join(".")
-    : new URL(`http://[${digits.replaceAll(/.{4}(?!$)/g, "$&:")}]`).hostname.slice(1, -1);
 }
 
 /** Each block with its key. An item may also be an array that starts with its block. */
@@ -114,11 +66,7 @@ export const overlapsAddress = pure([string, string], BOOLEAN, (outer, inner) =>
 export const NET: Builtins = {
   "net.cidr_is_valid": pure([anything], BOOLEAN, (text) => typeof text === "string" && readCidr(text) !== undefined),
   "net.cidr_contains": pure([string, string], BOOLEAN, containsText),
-  "net.cidr_intersects": pure(
-    [string, string],
-    BOOLEAN,
-    (a, b) => contains(cidr(a), cidr(b)) || contains(cidr(b), cidr(a)),
-  ),
+  "net.cidr_intersects": pure([string, string], BOOLEAN, (a, b) => overlap(cidr(a), cidr(b))),
   "net.cidr_contains_matches": pure([either(string, collection), either(string, collection)], SET, (outers, inners) =>
     setOf(
       keyedBlocks(outers).flatMap(([outerKey, outer]) =>

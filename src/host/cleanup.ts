@@ -1,0 +1,37 @@
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+const pending = new Set<() => void>();
+let isListening = false;
+
+function cleanUp(): void {
+  for (const task of [...pending].toReversed()) task();
+  pending.clear();
+}
+
+function onSignal(signal: NodeJS.Signals): void {
+  // A program with a handler of its own decides for itself whether to end.
+  if (process.listenerCount(signal) > 1) return;
+  cleanUp();
+  listen(false);
+  process.kill(process.pid, signal);
+}
+
+/** Only while there is something to undo: with a listener, a signal has to wait for busy code to finish. */
+function listen(isWanted: boolean): void {
+  if (isWanted === isListening) return;
+  isListening = isWanted;
+  const change = isWanted ? "on" : "off";
+  process[change]("exit", cleanUp);
+  for (const signal of SIGNALS) process[change](signal, onSignal);
+}
+
+/** Runs `task` if the process ends, by Ctrl-C too, before the returned function is called. */
+export function unlessCancelled(task: () => void): () => void {
+  pending.add(task);
+  listen(true);
+  return () => {
+    pending.delete(task);
+    // A signal that came during busy code is still on its way.
+    setImmediate(() => listen(pending.size > 0));
+  };
+}

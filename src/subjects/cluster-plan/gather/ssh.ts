@@ -1,0 +1,89 @@
+import { networkInterfaces } from "node:os";
+import { LookupError } from "../../../core/errors.js";
+import { shellQuote } from "../../../host/shell.js";
+import type { Launch } from "../../../host/shell.js";
+import type { TemporaryFolder } from "../../../host/temporary.js";
+import { hostKey, isLoopback } from "../document/cluster.js";
+import type { Cluster, DeclaredNode } from "../document/cluster.js";
+import { resolveReference } from "./resolve.js";
+import type { Privilege } from "./script.js";
+
+export interface SshSettings {
+  /** The file that stands in for ssh's own. */
+  configFile?: string;
+  insecureHostKey: boolean;
+  folder: TemporaryFolder;
+}
+
+function isLocal({ host, spec }: DeclaredNode): boolean {
+  if (spec.local !== undefined) return spec.local;
+  const held = Object.values(networkInterfaces()).flatMap((addresses = []) =>
+    addresses.map(({ address }) => hostKey(address)),
+  );
+  return isLoopback(host) || held.includes(hostKey(host));
+}
+
+function secretOf(cluster: Cluster, { spec }: DeclaredNode, field: "password" | "becomePassword"): string | undefined {
+  const reference = spec.ssh?.[field];
+  const secret = reference === undefined ? undefined : resolveReference(cluster, `ssh.${field}`, reference);
+  if (secret !== undefined && /[\n\0]/.test(secret)) throw new LookupError(`ssh.${field} has more than one line`);
+  return secret;
+}
+
+/** Throws a `LookupError`. */
+export function privilegeOf(cluster: Cluster, node: DeclaredNode): Privilege {
+  if (node.spec.ssh?.become === false) return { become: false };
+  return { become: true, password: secretOf(cluster, node, "becomePassword") ?? secretOf(cluster, node, "password") };
+}
+
+/** How to get a shell on the node. No secret is among the arguments. Throws a `LookupError`. */
+export function launchFor(cluster: Cluster, node: DeclaredNode, settings: SshSettings): Launch {
+  if (isLocal(node)) return { program: "sh", args: ["-s"] };
+  const { user, port, bastion, privateKey } = node.spec.ssh ?? {};
+  const { folder } = settings;
+  // ssh refuses a key that others can read, or that lacks its final line end.
+  const key = privateKey && folder.write("key", `${resolveReference(cluster, "ssh.privateKey", privateKey)}\n`);
+  const password = secretOf(cluster, node, "password");
+  const args = [
+    "-T",
+    ["-F", folder.write("config", configFor(settings, user, key))],
+    user ? ["-l", user] : [],
+    port ? ["-p", String(port)] : [],
+    bastion ? ["-J", bastion] : [],
+    key ? ["-o", "IdentitiesOnly=yes"] : [],
+    // Here and not in the file, so that a jump host is never offered the node's password.
+    password === undefined ? [] : ["-o", "BatchMode=no", "-o", "NumberOfPasswordPrompts=1"],
+    ["--", node.host, "sh", "-s"],
+  ].flat();
+  if (password === undefined) return { program: "ssh", args };
+  const askpass = folder.write(
+    "askpass",
+    `#!/bin/sh\nexec cat ${shellQuote(folder.write("password", `${password}\n`))}\n`,
+    0o700,
+  );
+  return { program: "ssh", args, env: { ...process.env, SSH_ASKPASS: askpass, SSH_ASKPASS_REQUIRE: "force" } };
+}
+
+const quoted = (path: string): string => `"${path.replaceAll(/["\\]/g, String.raw`\$&`)}"`;
+
+/** Unlike options on the command line, a file reaches a jump host too. ssh takes the first value that it meets. */
+function configFor({ configFile, insecureHostKey }: SshSettings, user = "root", key?: string): string {
+  const hostKeys = insecureHostKey
+    ? ["StrictHostKeyChecking no", "UserKnownHostsFile /dev/null", "GlobalKnownHostsFile /dev/null"]
+    : ["StrictHostKeyChecking yes"];
+  const fixed = [
+    ...hostKeys,
+    "UpdateHostKeys no",
+    "BatchMode yes",
+    "LogLevel ERROR",
+    "ControlMaster no",
+    "ForwardAgent no",
+    "ForwardX11 no",
+    "ClearAllForwardings yes",
+    "RemoteCommand none",
+    ...(key ? [`IdentityFile ${quoted(key.replaceAll("%", "%%"))}`] : []),
+  ];
+  const own = configFile === undefined ? ["~/.ssh/config", "/etc/ssh/ssh_config"] : [quoted(configFile)];
+  const defaults = [`User ${user}`, "ConnectTimeout 15", "ServerAliveInterval 10"];
+  return `${[...fixed, ...own.map((file) => `Include ${file}`), ...defaults].join("\n")}\n`;
+}

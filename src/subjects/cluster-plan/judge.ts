@@ -1,0 +1,82 @@
+import type { CheckInfo } from "../../core/check.js";
+import type { Place } from "../../core/finding.js";
+import { toJudgement } from "../../core/report.js";
+import type { Judgement } from "../../core/report.js";
+import { emptyOutcome, runCheck, toSkip } from "../../core/run-check.js";
+import type { Outcome } from "../../core/run-check.js";
+import { isMap } from "../../core/value.js";
+import type { Path } from "../../core/value.js";
+import { duplicateKey, inputEmpty } from "../../input/checks.js";
+import { readDocuments } from "../../input/documents.js";
+import type { SitePolicy } from "../../policy/site-policy.js";
+import { APPROVAL_CHECKS } from "./checks/outcome.js";
+import type { Submitted } from "./checks/outcome.js";
+import { declaredCollision } from "./checks/ranges.js";
+import type { Cluster } from "./document/cluster.js";
+import { readCluster } from "./document/read.js";
+import { validateCluster } from "./document/validate.js";
+import { Preflight, unreachable } from "./preflight.js";
+import { applyRules } from "./rules.js";
+
+export const notAPlan: CheckInfo = {
+  id: "input/not-a-plan",
+  summary: "What was to be judged as a cluster plan has no requested and actual objects.",
+  why: "Most rules would find nothing to object to, which would look like a go.",
+  remedy: "Give it what holdshort plan -o json writes.",
+};
+
+/** A plan that was written earlier, by us or by Malmok. Throws an `InputError`. */
+export function judgePlanFile(file: string, bytes: Uint8Array, site?: SitePolicy): Judgement {
+  const outcome = emptyOutcome();
+  const documents = [...readDocuments(bytes)].filter(({ value }) => value !== null);
+  if (documents.length === 0)
+    outcome.skipped.push(
+      toSkip(inputEmpty, file, { cause: "failed", reason: `${file === "-" ? "standard input" : file} is empty` }),
+    );
+  for (const document of documents) {
+    const { value } = document;
+    const placeOf = (path: Path): Place => document.place(file, path, path.length > 0 ? "field" : "key");
+    if (isMap(value) && isMap(value.requested) && isMap(value.actual)) {
+      runCheck(duplicateKey, { documents: [{ file, document }] }, { subject: file, outcome });
+      applyRules({ value, placeOf }, file, outcome, site);
+    } else {
+      const reason = "it is no plan, as it lacks a requested or an actual object";
+      outcome.skipped.push(toSkip(notAPlan, file, { cause: "failed", reason, at: placeOf([]) }));
+    }
+  }
+  return toJudgement({ id: file, kind: "plan", objects: documents.length }, outcome);
+}
+
+/** Throws an `InputError`. */
+export function judgeClusterFile(file: string, bytes: Uint8Array): Judgement {
+  return judgeDocument(readCluster(file, bytes), false);
+}
+
+/** All that can be said of a cluster document without its nodes. */
+export function judgeDocument(cluster: Cluster, allowsLiteralSecrets: boolean): Judgement {
+  const { file } = cluster.source;
+  const outcome = validateCluster(cluster, file, allowsLiteralSecrets);
+  new Preflight(cluster, file, outcome).run(declaredCollision, { cluster });
+  outcome.skipped.push(
+    toSkip(unreachable, file, { cause: "off", reason: "no node was asked, so there is no plan and no policy ran" }),
+  );
+  return toJudgement({ id: file, kind: "cluster-spec", objects: cluster.nodes.length }, outcome);
+}
+
+/** Approval and policy, for a plan that was just made. */
+export function judgeSubmitted(submitted: Submitted, outcome: Outcome, site?: SitePolicy): void {
+  const { cluster, plan } = submitted;
+  const subject = cluster.source.file;
+  for (const check of APPROVAL_CHECKS) runCheck(check, submitted, { subject, outcome });
+  applyRules({ value: plan, placeOf: (path) => causeOf(submitted, path) }, subject, outcome, site);
+}
+
+/** The line of the document that a record of the plan comes from. */
+function causeOf({ cluster, plan }: Submitted, [list, index]: Path): Place {
+  const excluded = list === "excluded" ? plan.excluded?.[Number(index)] : undefined;
+  const node = cluster.nodes.find(({ host }) => host === excluded?.node);
+  if (node) return cluster.at(...node.path, "host");
+  if (list !== "downgrades") return { file: cluster.source.file };
+  const isStorage = plan.downgrades?.[Number(index)]?.from === plan.requested.storage;
+  return isStorage ? cluster.at("storage", "driver") : cluster.at("kubernetes", "dataplane", "preset");
+}

@@ -1,0 +1,46 @@
+import type { Check, Omission, Problem } from "../../core/check.js";
+import type { Cluster, DeclaredNode } from "./document/cluster.js";
+import type { NodeFacts } from "./facts.js";
+import type { Evidence, Machine } from "./machine.js";
+
+export interface Node {
+  cluster: Cluster;
+  declared: DeclaredNode;
+  facts: NodeFacts;
+  machine: Machine;
+}
+
+export interface Site {
+  cluster: Cluster;
+  /** Those that were reached, by host. */
+  nodes: readonly Node[];
+  operator: Evidence;
+}
+
+/** A check over facts. An error blocks the install; a warning may feed a decision of the planner. */
+export interface Probe<Target> extends Check<Target, never> {
+  /** Malmok's name for it. */
+  code?: string;
+  /** Its failure can change the plan. */
+  decides?: "ebpf" | "netfilter" | "longhorn";
+  /** Whether there is no plan without its evidence. By default, if it blocks or decides. */
+  isNeeded?: (target: Target) => boolean;
+}
+
+export type NodeProbe = Probe<Node>;
+export type SiteProbe = Probe<Site>;
+
+type Result = string | Problem | Omission | false | undefined;
+
+/** For a probe with one result at most: a message, or nothing if all is well. */
+export function nodeProbe({ test, ...probe }: Omit<NodeProbe, "run"> & { test: (node: Node) => Result }): NodeProbe {
+  return {
+    ...probe,
+    *run(node) {
+      const result = test(node);
+      if (result) yield typeof result === "string" ? { message: result } : result;
+    },
+  };
+}
+
+export const NEVER = (): boolean => false;
