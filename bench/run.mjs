@@ -3,6 +3,7 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { ROOT } from "../scripts/freshness.mjs";
+import { cnab } from "./cnab.mjs";
 import { addons, upgrade } from "./cluster.mjs";
 import { median, peakMemory } from "./measure.mjs";
 import { bundles, repo } from "./olm.mjs";
@@ -12,7 +13,7 @@ import { policy } from "./policy.mjs";
 // Times holdshort and its peers in turn. Only the ratios carry over to another machine.
 
 /** @type {Record<string, import("./measure.mjs").Workload>} */
-const WORKLOADS = { bundles, repo, policy, upgrade, addons, plan };
+const WORKLOADS = { bundles, repo, policy, upgrade, addons, plan, cnab };
 
 const { values: options } = parseArgs({
   options: {

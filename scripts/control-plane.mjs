@@ -24,7 +24,7 @@ const READY_SECONDS = 120;
  */
 
 /** @returns {Promise<number[]>} */
-async function freePorts() {
+export async function freePorts() {
   const servers = [0, 1, 2].map(() => createServer().listen(0, "127.0.0.1"));
   await Promise.all(servers.map((server) => once(server, "listening")));
   const ports = servers
@@ -88,7 +88,7 @@ async function launch(folder, tokens) {
  * @param {() => string} failure
  * @returns {Promise<void>}
  */
-async function until(isDone, failure) {
+export async function until(isDone, failure) {
   const deadline = Date.now() + READY_SECONDS * 1000;
   while (!(await isDone())) {
     if (Date.now() > deadline) throw new Error(failure());

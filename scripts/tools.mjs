@@ -10,6 +10,8 @@ const PACKAGES = [
   "kubernetes-helm=4.2",
   "opa=1.17.0",
   "conftest=0.68.0",
+  "oras=1.2",
+  "kustomize=5.8",
 ];
 const TOOLS = join(ROOT, ".tools");
 const INSTALLED = join(TOOLS, "installed");

@@ -20,6 +20,7 @@ export { formatReport } from "./report/formats.js";
 export type { Format, FormatOptions } from "./report/formats.js";
 export { formatGraph } from "./report/graph/formats.js";
 export type { GraphFormat } from "./report/graph/formats.js";
+export { formatInstallations } from "./report/installations.js";
 export { formatPlan, formatPlanReport } from "./report/plan.js";
 export { formatPolicyReport, formatPolicyTests } from "./report/policy.js";
 export type { PolicyFormat, PolicyTestFormat } from "./report/policy.js";
@@ -31,6 +32,8 @@ export { checkAddons } from "./run/addons.js";
 export type { AddonsOptions, AddonsReport } from "./run/addons.js";
 export { check } from "./run/check.js";
 export type { CheckOptions } from "./run/check.js";
+export { installBundle, listInstallations, renderBundle, uninstallBundle, upgradeBundle } from "./run/cnab.js";
+export type { CnabOptions, CnabReport, ListOptions } from "./run/cnab.js";
 export { updateGraph } from "./run/graph.js";
 export type { GraphBundle, GraphOptions, UpdateGraph, Upgrade } from "./run/graph.js";
 export { planCluster } from "./run/plan.js";
@@ -52,6 +55,8 @@ export type { UpgradeOptions, UpgradeReport } from "./run/upgrade.js";
 export { listOptionalValidators, validateBundles } from "./run/validate-bundles.js";
 export type { OptionalValidator, ValidateBundlesOptions } from "./run/validate-bundles.js";
 export type { ClusterPlan, Downgrade, Exclusion, NodeSummary } from "./subjects/cluster-plan/plan.js";
+
+export type { Installation } from "./subjects/cnab/installation/summary.js";
 
 /** 0 for go, 1 for no-go, 2 for incomplete. */
 export function exitCode({ verdict }: Report): number {

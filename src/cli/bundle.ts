@@ -1,3 +1,4 @@
+import { plainHttpFlag } from "./cnab-flags.js";
 import { delimiter } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
@@ -13,6 +14,7 @@ interface Flags extends JudgingFlags {
   selectOptional?: string;
   optionalValues?: Record<string, string>;
   listOptional?: boolean;
+  plainHttp?: string[];
   alphaSelectExternal?: string;
 }
 
@@ -20,6 +22,7 @@ const EXAMPLES = `
 Examples:
   holdshort bundle validate ./bundle
   holdshort bundle validate operators/*/*/ --select-optional suite=operatorframework
+  holdshort bundle validate docker://registry.example.com/beacon-bundle:1.2.0 --select-optional name=multiarch
   holdshort bundle validate ./bundle --select-optional name=operatorhubv2 --optional-values k8s-version=1.29`;
 
 export function addBundleCommand(program: Command, finish: Finish): void {
@@ -28,18 +31,19 @@ export function addBundleCommand(program: Command, finish: Finish): void {
     .description("Work with OLM bundles.")
     .command("validate")
     .description("Validate operator bundles, with the flags of `operator-sdk bundle validate`.")
-    .argument("[dir...]", "bundle folders")
+    .argument("[dir...]", "bundle folders, or images as docker://REF")
     .option("--select-optional <selector>", "a label selector for optional validators")
     .option("--optional-values <key=value,...>", "values for those validators; may be repeated", addPairs)
     .option("--list-optional", "list the optional validators and their keys, and run nothing")
     .option("--alpha-select-external <programs>", `external validators to run, separated by ${delimiter}`)
     .addOption(
-      new Option("-b, --image-builder <tool>", "has no effect: images are never pulled").choices([
+      new Option("-b, --image-builder <tool>", "has no effect: images are pulled with no container engine").choices([
         "docker",
         "podman",
         "none",
       ]),
     )
+    .addOption(plainHttpFlag())
     .addOption(new Option("--verbose").hideHelp())
     .addHelpText("after", EXAMPLES);
 
@@ -52,6 +56,7 @@ export function addBundleCommand(program: Command, finish: Finish): void {
     if (folders.length === 0) throw new UsageError("name at least one bundle folder");
 
     const request = {
+      plainHttp: flags.plainHttp,
       selectOptional: flags.selectOptional,
       optionalValues: flags.optionalValues,
       externalValidators: flags.alphaSelectExternal?.split(delimiter).filter((name) => name.trim() !== ""),

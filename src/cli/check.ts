@@ -1,49 +1,52 @@
 import { Option } from "commander";
 import type { Command } from "commander";
 import { PATH_KINDS } from "../core/report.js";
-import type { PathKind } from "../core/report.js";
+import type { CheckOptions } from "../run/check.js";
+import { addValueFlags } from "./cluster-flags.js";
+import { plainHttpFlag } from "./cnab-flags.js";
 import { addJudgingFlags, judgeAndPrint } from "./judging.js";
 import type { JudgingFlags } from "./judging.js";
+import { addToList, addWhole } from "./policy-flags.js";
 import type { Finish } from "./program.js";
 import { catalogVersionsFlag, strictGraphFlag } from "./repository-flags.js";
 import { refuseTerminalInput } from "./streams.js";
 
-interface Flags extends JudgingFlags {
-  k8sVersion?: string;
-  as?: PathKind;
-  changedSince?: string;
-  strictGraph?: boolean;
-  catalogVersions?: string;
+interface Flags extends JudgingFlags, Omit<CheckOptions, keyof JudgingFlags> {
+  values?: string[];
 }
 
 const EXAMPLES = `
 Examples:
   holdshort check bundle/
-  holdshort check deploy/ --k8s-version 1.31
-  holdshort check deploy/ --policy policy/
-  holdshort check . --changed-since origin/main
-  helm template . | holdshort check -`;
+  holdshort check deploy/ --k8s-version 1.31 --policy policy/
+  holdshort check charts/web -f production.yaml --crds crds/
+  holdshort check . --changed-since origin/main --exclude testdata/
+  holdshort check . --baseline known.json -o text -o sarif=holdshort.sarif`;
 
 export function addCheckCommand(program: Command, finish: Finish): void {
   const command = program
     .command("check")
     .description("Find out what each path is, and run every check that applies to it.")
-    .argument("<path...>", "files and folders; - is standard input")
+    .argument("<path...>", "files, folders and docker://BUNDLE; - is standard input")
     .option("--k8s-version <version>", "the Kubernetes release to judge for, such as 1.31")
     .addOption(new Option("--as <kind>", "take every path for this kind of subject").choices(PATH_KINDS))
     .option("--changed-since <ref>", "judge only what has changed, by git, since the branch left this revision")
+    .option("--exclude <pattern>", "leave out what matches, as in a .gitignore; may be repeated", addWhole)
+    .option("--no-gitignore", "also search what git ignores")
+    .option("--crds <path>", "CRDs to hold custom objects to; may be repeated", addWhole);
+  addValueFlags(command, "charts")
+    .option("-n, --namespace <name>", "the namespace to render charts for")
+    .option("--api-versions <list>", "more APIs for a chart's .Capabilities", addToList)
+    .option("--allow-remote-resources", "let kustomizations fetch resources")
+    .option("--pull-bundles", "also pull and judge every bundle that a catalog names")
+    .addOption(plainHttpFlag())
     .addOption(strictGraphFlag())
     .addOption(catalogVersionsFlag())
     .addHelpText("after", EXAMPLES);
 
   addJudgingFlags(command).action(async (paths: string[], flags: Flags) => {
-    refuseTerminalInput(paths);
+    refuseTerminalInput([...paths, ...(flags.values ?? [])]);
     const { check } = await import("../run/check.js");
-    const { k8sVersion, as, changedSince, strictGraph, catalogVersions } = flags;
-    finish(
-      await judgeAndPrint(flags, (options) =>
-        check(paths, { ...options, k8sVersion, as, changedSince, strictGraph, catalogVersions }),
-      ),
-    );
+    finish(await judgeAndPrint(flags, (options) => check(paths, { ...flags, ...options, valuesFiles: flags.values })));
   });
 }

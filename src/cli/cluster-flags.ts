@@ -3,7 +3,7 @@ import { Option } from "commander";
 import type { Command } from "commander";
 import { COMMON_FORMATS } from "../report/formats.js";
 import type { AddonsOptions } from "../run/addons.js";
-import { addPolicyFlags, addToList, toPolicyOptions } from "./policy-flags.js";
+import { addPolicyFlags, addToList, addWhole, toPolicyOptions } from "./policy-flags.js";
 import type { PolicyFlags } from "./policy-flags.js";
 
 // What addons, upgrade and snapshot have in common.
@@ -29,8 +29,6 @@ export interface ChartFlags extends Pick<
   forceConflicts?: boolean;
 }
 
-const addWhole = (text: string, earlier: string[] = []): string[] => [...earlier, text];
-
 export function addClusterFlags(command: Command): Command {
   return command
     .option("-b, --bundle <spec>", "a GoNoGo spec file; may be repeated", addToList)
@@ -42,16 +40,21 @@ export function addClusterFlags(command: Command): Command {
     .option("-n, --namespace <name>", "only this namespace, to which rights are then enough");
 }
 
+export function addValueFlags(command: Command, purpose: string): Command {
+  return command
+    .option("-f, --values <file>", `values for ${purpose}; may be repeated`, addToList)
+    .option("--set <key=value>", "as for helm; may be repeated", addWhole)
+    .option("--set-string <key=value>", "as for helm; may be repeated", addWhole);
+}
+
 /** They are spelled as for `helm upgrade`. */
 export function addChartFlags(command: Command): Command {
-  return command
+  command
     .argument("[release]", "the release to upgrade, or a spec's path; by default all that the specs match")
     .option("--chart <chart>", "a folder or archive, the URL of an archive or repository, oci://…, or REPO/NAME")
     .option("--repo <url>", "the repository in which --chart is a name (default: the installed chart's)")
-    .option("--version <version>", "the chart's version (default: the newest)")
-    .option("-f, --values <file>", "values for the upgrade; may be repeated", addToList)
-    .option("--set <key=value>", "as for helm; may be repeated", addWhole)
-    .option("--set-string <key=value>", "as for helm; may be repeated", addWhole)
+    .option("--version <version>", "the chart's version (default: the newest)");
+  return addValueFlags(command, "the upgrade")
     .option("--reset-then-reuse-values", "keep the release's values under those given")
     .option("--reuse-values", "the same, over the installed chart's defaults")
     .option("--reset-values", "drop the release's values")

@@ -14,6 +14,10 @@ export function addToList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",")];
 }
 
+export function addWhole(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
 const SECONDS = new Map(Object.entries({ "": 1, ms: 0.001, s: 1, m: 60, h: 3600 }));
 
 /** A Go duration, such as 1m30s, or a number of seconds. */

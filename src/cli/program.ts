@@ -4,6 +4,7 @@ import { EXIT_CODES } from "../core/verdict.js";
 import { addAddonsCommand } from "./addons.js";
 import { addBundleCommand } from "./bundle.js";
 import { addCheckCommand } from "./check.js";
+import { addCnabCommand } from "./cnab.js";
 import { addExplainCommand } from "./explain.js";
 import { addGraphCommand } from "./graph.js";
 import { addPlanCommand } from "./plan.js";
@@ -39,6 +40,7 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     addUpgradeCommand,
     addSnapshotCommand,
     addPlanCommand,
+    addCnabCommand,
     addPolicyCommand,
     addExplainCommand,
   ])

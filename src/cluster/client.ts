@@ -3,8 +3,8 @@ import { limiter } from "../core/concurrency.js";
 import { LookupError } from "../core/errors.js";
 import { listAt, stringAt, valueAt } from "../core/value.js";
 import type { Value } from "../core/value.js";
-import { HttpReader, textOf } from "../host/http.js";
-import type { Reply } from "../host/http.js";
+import { HttpWriter, textOf } from "../host/http.js";
+import type { Reply, Request } from "../host/http.js";
 import { tryParseJson } from "../input/json.js";
 import type { Credentials } from "./credentials.js";
 
@@ -18,6 +18,7 @@ export interface Read {
 
 export const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
+const GET: Request = { method: "GET", headers: {} };
 const AT_ONCE = 8;
 const PAGE_SIZE = 500;
 const MOST_RETRIES = 8;
@@ -26,25 +27,25 @@ const LONGEST_PAUSE_SECONDS = 30;
 
 interface Session {
   credentials: Credentials;
-  http: HttpReader;
+  http: HttpWriter;
 }
 
-/** Reads from one API server. Each method throws a `LookupError`. */
+/** Reads from one API server, and offers no way to write. Each method throws a `LookupError`. */
 export class ApiClient {
   readonly #limit = limiter(AT_ONCE);
-  readonly #opened: HttpReader[] = [];
+  readonly #opened: HttpWriter[] = [];
   #session: Promise<Session> | undefined;
 
   constructor(private readonly signIn: () => Promise<Credentials>) {}
 
   /** Undefined if there is no such thing. */
   async get(read: Read): Promise<Value | undefined> {
-    const reply = await this.#send(read);
+    const reply = await this.send(read);
     return reply.status === 404 ? undefined : parse(reply, read);
   }
 
   async text(read: Read): Promise<string> {
-    return textOf(succeeded(await this.#send({ ...read, accept: "text/plain" }), read));
+    return textOf(succeeded(await this.send({ ...read, accept: "text/plain" }), read));
   }
 
   /** Each item goes through `keep` as its page arrives, so that only what is wanted stays in memory. */
@@ -52,7 +53,7 @@ export class ApiClient {
     let kept: Kept[] = [];
     let token = "";
     for (let restarts = 0; ;) {
-      const reply = await this.#send({
+      const reply = await this.send({
         ...read,
         query: { ...read.query, limit: String(PAGE_SIZE), ...(token && { continue: token }) },
       });
@@ -72,7 +73,10 @@ export class ApiClient {
     }
   }
 
-  #send({ path, query, accept = "application/json" }: Read): Promise<Reply> {
+  protected send(
+    { path, query, accept = "application/json" }: Read,
+    { method, headers, body }: Request = GET,
+  ): Promise<Reply> {
     return this.#limit(async () => {
       for (let retries = 0; ; retries++) {
         const session = (this.#session ??= this.#open());
@@ -80,7 +84,11 @@ export class ApiClient {
         const url = new URL(credentials.server);
         url.pathname = url.pathname.replace(/\/$/, "") + path;
         url.search = new URLSearchParams(query).toString();
-        const reply = await http.get(url, { ...credentials.headers, accept, "accept-encoding": "gzip" });
+        const reply = await http.send(url, {
+          method,
+          body,
+          headers: { ...credentials.headers, ...headers, accept, "accept-encoding": "gzip" },
+        });
 
         if (reply.status === 401 && retries === 0 && this.#opened.length <= MOST_RESTARTS) {
           // A token may have run out since it was issued.
@@ -98,7 +106,7 @@ export class ApiClient {
 
   async #open(): Promise<Session> {
     const credentials = await this.signIn();
-    const http = new HttpReader(credentials.connection);
+    const http = new HttpWriter(credentials.connection);
     this.#opened.push(http);
     return { credentials, http };
   }

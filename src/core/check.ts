@@ -12,6 +12,9 @@ export interface CheckInfo {
   remedy: string;
 }
 
+/** An id whose findings come from somewhere other than a `run`: a policy, or a step that failed. */
+export type Reported = CheckInfo & { severity: Severity };
+
 /**
  * What had to be looked up for a check, by name. Facts are plain JSON.
  * The module that owns a fact adds it here with `declare module`.

@@ -5,7 +5,18 @@ import type { Verdict } from "./verdict.js";
 import { compareText } from "./words.js";
 
 /** What `check` can take a path for. */
-export const PATH_KINDS = ["bundle", "operator", "catalog", "repository", "manifests", "plan", "cluster-spec"] as const;
+export const PATH_KINDS = [
+  "bundle",
+  "operator",
+  "catalog",
+  "repository",
+  "manifests",
+  "chart",
+  "kustomization",
+  "cnab",
+  "plan",
+  "cluster-spec",
+] as const;
 
 export type PathKind = (typeof PATH_KINDS)[number];
 

@@ -24,6 +24,11 @@ export function valueAt(value: Value | undefined, ...keys: string[]): Value | un
   return current;
 }
 
+/** As `valueAt`, through lists too. */
+export function valueAtPath(value: Value | undefined, path: Path): Value | undefined {
+  return path.reduce((inner, step) => (typeof step === "number" ? listAt(inner)[step] : valueAt(inner, step)), value);
+}
+
 /** The string under `keys`. Anything else reads as "", as it does for Kubernetes' untyped objects. */
 export function stringAt(value: Value | undefined, ...keys: string[]): string {
   const found = valueAt(value, ...keys);

@@ -1,3 +1,4 @@
+import { meetsHelmConstraint, parseHelmConstraint, parseHelmVersion } from "../version/helm-constraint.js";
 import { relative, sep } from "node:path";
 import { groupBy } from "../core/collections.js";
 import { LookupError } from "../core/errors.js";
@@ -40,7 +41,7 @@ const DEEPEST = 20;
 /** From an archive or a folder. Throws a `LookupError`. */
 export function readChart(path: string, name = path): Chart {
   return reading(name, () => {
-    if (entryType(path) !== "folder") return toChart(unpacked(readFile(path)), "", 0);
+    if (entryType(path) !== "folder") return toChart(unpackChart(readFile(path)), "", 0);
     const files = [...filesBelow(path)].map(({ path: file, error }): [string, () => Uint8Array] => {
       if (error) throw error;
       return [relative(path, file).split(sep).join("/"), () => readFile(file)];
@@ -58,8 +59,8 @@ function reading<Result>(name: string, read: () => Result): Result {
   return result;
 }
 
-/** Without the one folder at the top. */
-function unpacked(bytes: Uint8Array): Files {
+/** Without the one folder at the top. Throws an `InputError`. */
+export function unpackChart(bytes: Uint8Array): Files {
   return new Map([...readArchive(bytes)].map(([path, content]) => [path.slice(path.indexOf("/") + 1), () => content]));
 }
 
@@ -109,8 +110,16 @@ function toDependency(value: Value): Dependency {
 function subchartFiles(files: Files): Files[] {
   const below = [...files].filter(([file]) => /^charts\/[^._]/.test(file));
   return [...groupBy(below, ([file]) => file.split("/")[1] ?? "")].flatMap(([entry, inside]) => {
-    if (entry.endsWith(".tgz")) return [unpacked(inside[0][1]())];
+    if (entry.endsWith(".tgz")) return [unpackChart(inside[0][1]())];
     const inner = new Map(inside.map(([file, read]) => [file.split("/").slice(2).join("/"), read]));
     return inner.has("Chart.yaml") ? [inner] : [];
   });
+}
+
+/** Helm takes a range that it cannot read to admit nothing. */
+export function admits(range: string, kubeVersion: string): boolean {
+  const [constraint, version] = [parseHelmConstraint(range), parseHelmVersion(kubeVersion)];
+  return (
+    range === "" || (constraint !== undefined && version !== undefined && meetsHelmConstraint(version, constraint))
+  );
 }

@@ -12,12 +12,18 @@ export interface Manifest {
   untyped: string[];
 }
 
+/** The parts of what helm prints, each with the template that it came from. */
+export function splitBySource(manifest: string): { source?: string; text: string }[] {
+  return manifest
+    .split(/^---[ \t]*\r?\n(?=# Source: )/m)
+    .map((text) => ({ source: /^# Source: (.*?)\r?$/m.exec(text)?.[1], text }));
+}
+
 /** What helm renders or stores. `usualSource` is for a text without Helm's comments. Throws an `InputError`. */
 export function readManifest(text: string, usualSource?: string): Manifest {
   const manifest: Manifest = { objects: [], hooks: [], untyped: [] };
 
-  for (const part of text.split(/^---[ \t]*\r?\n(?=# Source: )/m)) {
-    const source = /^# Source: (.*?)\r?$/m.exec(part)?.[1] ?? usualSource;
+  for (const { source = usualSource, text: part } of splitBySource(text)) {
     for (const document of readDocuments(Buffer.from(part))) {
       for (const found of findObjects({ file: source ?? "", document })) {
         if (!(found instanceof KubeObject)) manifest.untyped.push(source ?? "the manifest");

@@ -82,8 +82,7 @@ export async function render(
   values: ValueMap,
   mayUseSchema: boolean,
 ): Promise<Rendering> {
-  if (!mayUseSchema && !(await target.helm.abilities()).canSkipSchema)
-    throw new LookupError("this helm would follow the schema's outside $ref; install Helm 3.16 or later");
+  if (!mayUseSchema) await requireSchemaSwitch(target.helm);
   const mode = { isLive: true, skipsSchema: !mayUseSchema };
   const rendering: Rendering = { isLive: true, unserved: [] };
   for (;;) {
@@ -93,12 +92,9 @@ export async function render(
       const schemaRefusal = mode.skipsSchema ? rendering.schemaRefusal : null;
       return { ...rendering, schemaRefusal, isLive: mode.isLive, manifest: toManifest(result.stdout) };
     }
-    if (refusal.includes(SCHEMA_REFUSAL)) {
-      rendering.schemaRefusal = {
-        paths: [...refusal.matchAll(/^\s*- (?:at '([^']*)'|([^\s:]+)):/gm)].map(
-          ([, pointer, dotted = ""]) => pointer?.slice(1).replaceAll("/", ".") ?? dotted,
-        ),
-      };
+    const paths = refusedPaths(refusal);
+    if (paths) {
+      rendering.schemaRefusal = { paths };
       if (mode.skipsSchema) return rendering;
       mode.skipsSchema = true;
     } else if (refusal.includes("requires kubeVersion")) {
@@ -114,6 +110,20 @@ export async function render(
       return rendering;
     }
   }
+}
+
+/** Before a render of a chart whose schema helm must not read. Throws a `LookupError`. */
+export async function requireSchemaSwitch(helm: Helm): Promise<void> {
+  if (!(await helm.abilities()).canSkipSchema)
+    throw new LookupError("this helm would follow the schema's outside $ref; install Helm 3.16 or later");
+}
+
+/** The values that helm names, if it refused for a schema. */
+export function refusedPaths(refusal: string): string[] | undefined {
+  if (!refusal.includes(SCHEMA_REFUSAL)) return undefined;
+  return [...refusal.matchAll(/^\s*- (?:at '([^']*)'|([^\s:]+)):/gm)].map(
+    ([, pointer, dotted = ""]) => pointer?.slice(1).replaceAll("/", ".") ?? dotted,
+  );
 }
 
 function toManifest(text: string): Manifest {

@@ -1,5 +1,7 @@
+import type { Place } from "../core/finding.js";
+import type { FileDocument } from "../input/checks.js";
 import { UsageError } from "../core/errors.js";
-import { isMap, setKey, valueAt } from "../core/value.js";
+import { isMap, setKey, valueAt, valueAtPath } from "../core/value.js";
 import type { Path, Value, ValueMap } from "../core/value.js";
 import { readArgument } from "../input/argument.js";
 import { readDocuments } from "../input/documents.js";
@@ -16,25 +18,40 @@ export interface ValueFlags {
 
 const LARGEST_INDEX = 65_536;
 
-/** In helm's order: files, then --set, then --set-string. Throws a `UsageError` that shows no value. */
-export async function readValueFlags({ valuesFiles = [], set = [], setString = [] }: ValueFlags): Promise<ValueMap> {
-  let values: ValueMap = {};
-  for (const file of valuesFiles) for (const map of await readValuesFile(file)) values = overlay(values, map);
-  for (const text of set) values = applySet(values, text, toTyped);
-  for (const text of setString) values = applySet(values, text, (written) => written);
-  return values;
+export interface GivenValues {
+  values: ValueMap;
+  /** The key that set a value last, if the user set it. */
+  placeOf: (path: Path) => Place | undefined;
 }
 
-async function readValuesFile(file: string): Promise<ValueMap[]> {
+/** In helm's order: files, then --set, then --set-string. Throws a `UsageError` that shows no value. */
+export async function readValueFlags({ valuesFiles = [], set = [], setString = [] }: ValueFlags): Promise<GivenValues> {
+  let values: ValueMap = {};
+  const documents: FileDocument[] = [];
+  for (const file of valuesFiles) documents.push(...(await readValuesFile(file)));
+  for (const {
+    document: { value },
+  } of documents)
+    values = isMap(value) ? overlay(values, value) : values;
+  const fromFiles = values;
+  for (const text of set) values = applySet(values, text, toTyped);
+  for (const text of setString) values = applySet(values, text, (written) => written);
+
+  const placeOf = (path: Path): Place | undefined => {
+    if (valueAtPath(values, path) !== valueAtPath(fromFiles, path)) return { file: "<--set>", path };
+    const last = documents.findLast(({ document }) => valueAtPath(document.value, path) !== undefined);
+    return last?.document.place(last.file, path, "key");
+  };
+  return { values, placeOf };
+}
+
+async function readValuesFile(file: string): Promise<FileDocument[]> {
   const bytes = await readArgument(file);
   const documents = bytes instanceof InputError ? bytes : attempt(() => [...readDocuments(bytes)]);
-  if (documents instanceof InputError)
-    throw new UsageError(
-      `${file}${documents.position ? `:${documents.position.line}` : ""} cannot be read: ${documents.message}`,
-    );
-  const values = documents.map(({ value }) => value).filter((value) => value !== null);
-  if (!values.every(isMap)) throw new UsageError(`${file} must hold a map of values`);
-  return values;
+  if (documents instanceof InputError) throw documents.asUsageError(file);
+  const filled = documents.filter(({ value }) => value !== null);
+  if (!filled.every(({ value }) => isMap(value))) throw new UsageError(`${file} must hold a map of values`);
+  return filled.map((document) => ({ file, document }));
 }
 
 function toTyped(written: string): Value {

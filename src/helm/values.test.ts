@@ -49,7 +49,7 @@ test.each([
 
 test("--set is read as helm reads it", async () => {
   const set = ["a.b=1,a.c=true,d={x,007},e[1].f=null", String.raw`g\.h=i\,j,__proto__.k=1.5`];
-  const values = await readValueFlags({ set, setString: ["a.b=2"] });
+  const { values } = await readValueFlags({ set, setString: ["a.b=2"] });
   expect(JSON.stringify(values)).toBe(
     '{"a":{"b":"2","c":true},"d":["x","007"],"e":[null,{"f":null}],"g.h":"i,j","__proto__":{"k":"1.5"}}',
   );

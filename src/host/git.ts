@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { UsageError } from "../core/errors.js";
 import { quote } from "../core/words.js";
-import { runProgram } from "./program.js";
+import { runProgram, runProgramSync } from "./program.js";
 
 const TIMEOUT_SECONDS = 120;
 
@@ -15,6 +15,14 @@ async function git(folder: string, ...args: string[]): Promise<string> {
   throw new UsageError(
     `cannot tell what changed in ${folder}: ${log.trim().split("\n", 1).join("") || `git ${run.failure}`}`,
   );
+}
+
+/** The files below a folder that git tracks, or undefined if it cannot tell. */
+export function trackedFiles(folder: string): string[] | undefined {
+  const run = runProgramSync("git", ["-C", folder, "ls-files", "-z"], { timeoutSeconds: TIMEOUT_SECONDS });
+  return run.failure === undefined && run.status === 0
+    ? run.stdout.split("\0").map((name) => join(folder, name))
+    : undefined;
 }
 
 /** The real path of the work tree that holds `folder`. */

@@ -10,6 +10,14 @@ export interface Connection {
   proxy?: string;
 }
 
+export type Headers = Record<string, string | string[]>;
+
+export interface Request {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  headers: Headers;
+  body?: string;
+}
+
 export interface Reply {
   status: number;
   header: (name: string) => string | undefined;
@@ -36,10 +44,16 @@ export class HttpReader {
   constructor(private readonly connection: Connection = {}) {}
 
   /** Follows no redirect. Throws a `LookupError` that names the origin alone, since a path or query may hold a token. */
-  async get(url: URL, headers: Record<string, string | string[]> = {}): Promise<Reply> {
+  get(url: URL, headers: Headers = {}): Promise<Reply> {
+    return this.exchange(url, { method: "GET", headers });
+  }
+
+  protected async exchange(url: URL, { method, headers, body }: Request): Promise<Reply> {
     const signal = AbortSignal.timeout(REPLY_SECONDS * 1000);
     try {
       const reply = await request(url, {
+        method,
+        body,
         headers: { "user-agent": "holdshort", ...headers },
         dispatcher: this.#dispatcherFor(url),
         signal,
@@ -60,8 +74,8 @@ export class HttpReader {
     }
   }
 
-  #dispatcherFor({ hostname }: URL): Dispatcher {
-    const isLocal = LOOPBACK.test(hostname);
+  #dispatcherFor(url: URL): Dispatcher {
+    const isLocal = isLoopbackUrl(url);
     const dispatcher = this.#dispatchers.get(isLocal) ?? this.#connect(isLocal);
     this.#dispatchers.set(isLocal, dispatcher);
     return dispatcher;
@@ -79,6 +93,16 @@ export class HttpReader {
   async close(): Promise<void> {
     await Promise.all([...this.#dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
   }
+}
+
+export class HttpWriter extends HttpReader {
+  send(url: URL, message: Request): Promise<Reply> {
+    return this.exchange(url, message);
+  }
+}
+
+export function isLoopbackUrl({ hostname }: URL): boolean {
+  return LOOPBACK.test(hostname);
 }
 
 export function textOf({ body }: Reply): string {

@@ -6,12 +6,18 @@ export interface RunOptions {
   timeoutSeconds: number;
   /** Receives what the program writes to its standard error. */
   onLog?: (text: string) => void;
-  stdin?: string;
-  env?: NodeJS.ProcessEnv;
+  /** Receives its standard output, which is then not kept. */
+  onOutput?: (text: string) => void;
+  stdin?: string | Uint8Array;
+  env?: Record<string, string | undefined>;
+  cwd?: string;
+  signal?: AbortSignal;
 }
 
 /** `failure` completes "PROGRAM …". */
-export type ProgramResult = { stdout: string; failure?: undefined } | { failure: string; status?: number };
+export type ProgramResult =
+  | { stdout: string; bytes: Uint8Array; failure?: undefined }
+  | { failure: string; status?: number };
 
 const OUTPUT_LIMIT_MIB = 64;
 
@@ -19,10 +25,11 @@ const OUTPUT_LIMIT_MIB = 64;
 export function runProgram(
   program: string,
   args: readonly string[],
-  { timeoutSeconds, onLog, stdin, env }: RunOptions,
+  { timeoutSeconds, onLog, onOutput, stdin, env, cwd, signal: cancellation }: RunOptions,
 ): Promise<ProgramResult> {
+  if (cancellation?.aborted) return Promise.resolve({ failure: "was cancelled" });
   return new Promise((resolve) => {
-    const child = spawn(program, args, { env });
+    const child = spawn(program, args, { env, cwd });
     const cancelCleanup = unlessCancelled(() => child.kill("SIGKILL"));
     // A program that fails early leaves its input unread.
     child.stdin.on("error", () => {}).end(stdin);
@@ -32,6 +39,7 @@ export function runProgram(
     const finish = (result: ProgramResult): void => {
       clearTimeout(timer);
       cancelCleanup();
+      cancellation?.removeEventListener("abort", onCancel);
       resolve(result);
     };
     const abandon = (failure: string): void => {
@@ -41,17 +49,25 @@ export function runProgram(
       child.stderr.destroy();
       finish({ failure });
     };
-    const timer = setTimeout(() => abandon(`did not finish within ${timeoutSeconds} s`), timeoutSeconds * 1000);
+    const timer = setTimeout(
+      () => abandon(`did not finish within ${timeoutSeconds} s`),
+      Math.min(timeoutSeconds * 1000, 2 ** 31 - 1),
+    );
+    const onCancel = (): void => abandon("was cancelled");
+    cancellation?.addEventListener("abort", onCancel);
 
     child.stderr.setEncoding("utf8").on("data", (text: string) => onLog?.(text));
-    child.stdout.on("data", (chunk: Buffer) => {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > OUTPUT_LIMIT_MIB * 1024 * 1024) abandon(`printed more than ${OUTPUT_LIMIT_MIB} MiB`);
-    });
+    if (onOutput) child.stdout.setEncoding("utf8").on("data", onOutput);
+    else
+      child.stdout.on("data", (chunk: Buffer) => {
+        chunks.push(chunk);
+        size += chunk.length;
+        if (size > OUTPUT_LIMIT_MIB * 1024 * 1024) abandon(`printed more than ${OUTPUT_LIMIT_MIB} MiB`);
+      });
     child.on("error", (error) => finish({ failure: startFailure(error) }));
     child.on("close", (code, signal) => {
-      if (code === 0) finish({ stdout: Buffer.concat(chunks).toString() });
+      const bytes = Buffer.concat(chunks);
+      if (code === 0) finish({ stdout: bytes.toString(), bytes });
       else
         finish(
           code === null
@@ -62,9 +78,28 @@ export function runProgram(
   });
 }
 
+const LONGEST_LOG = 2000;
+
+/** As `runProgram`, with the end of what the program had to say added to a failure. */
+export async function runExplained(
+  program: string,
+  args: readonly string[],
+  options: RunOptions,
+): Promise<ProgramResult> {
+  let log = "";
+  const result = await runProgram(program, args, {
+    ...options,
+    onLog: (text) => (log = (log + text).slice(-LONGEST_LOG)),
+  });
+  const said = log.trim().replaceAll(/\s*\n\s*/g, " ");
+  return result.failure !== undefined && said ? { ...result, failure: `${result.failure}: ${said}` } : result;
+}
+
+export const NOT_FOUND = "was not found";
+
 export function startFailure(error: Error): string {
   const code = errorCode(error);
-  if (code === "ENOENT") return "was not found";
+  if (code === "ENOENT") return NOT_FOUND;
   return code === "EACCES" ? "is not executable" : `could not be started: ${error.message}`;
 }
 

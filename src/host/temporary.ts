@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { unlessCancelled } from "./cleanup.js";
 
 /** Readable by this user alone. It is made when its path is first asked for, and never outlives the process. */
@@ -21,6 +21,15 @@ export class TemporaryFolder {
     const file = join(this.path, `${++this.#files}-${name}`);
     writeFileSync(file, content, { mode });
     return file;
+  }
+
+  /** Writes a tree whose paths are known to stay within it, and returns its own. */
+  writeTree(files: ReadonlyMap<string, Uint8Array>): string {
+    for (const [name, bytes] of files) {
+      mkdirSync(dirname(join(this.path, name)), { recursive: true });
+      writeFileSync(join(this.path, name), bytes);
+    }
+    return this.path;
   }
 
   remove(): void {

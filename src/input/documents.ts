@@ -109,3 +109,10 @@ function withinLimit(segment: Segment): Segment {
   }
   return segment;
 }
+
+/** The value of a JSON text with its integers exact, or undefined if it is not JSON. Throws an `InputError` past a limit. */
+export function parseExactJson(text: string): Value | undefined {
+  if (tryParseJson(text) === undefined) return undefined;
+  const [document] = readDocuments(Buffer.from(`[${text}]`));
+  return Array.isArray(document?.value) ? document.value[0] : undefined;
+}

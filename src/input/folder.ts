@@ -1,5 +1,8 @@
+import { groupBy } from "../core/collections.js";
+import { compareText } from "../core/words.js";
 import { childPath, entryType, listFolder, readFile } from "./files.js";
 import type { Entry, EntryType } from "./files.js";
+import { InputError } from "./input-error.js";
 
 /** A tree of files, wherever it is kept. Names are relative to it and use `/`; "" is the folder itself. */
 export interface Folder {
@@ -45,5 +48,26 @@ export function diskFolder(root: string): Folder {
     typeOf: (name) => entryType(childPath(root, name)),
     list: (name) => listFolder(childPath(root, name)),
     read: (name) => readFile(childPath(root, name)),
+  };
+}
+
+/** Files that are in memory, by their paths below `root`. */
+export function memoryFolder(root: string, files: ReadonlyMap<string, Uint8Array>): Folder {
+  const below = (name: string): string[] => {
+    const prefix = name === "" || name === "." ? "" : `${name}/`;
+    return [...files.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+  };
+  return {
+    pathOf: (name) => childPath(root, name),
+    typeOf: (name) => (files.has(name) ? "file" : name === "" || below(name).length > 0 ? "folder" : "missing"),
+    list: (name) =>
+      [...groupBy(below(name), (path) => path.split("/", 1).join(""))]
+        .map(([entry, [path]]): Entry => ({ name: entry, type: path === entry ? "file" : "folder", isLink: false }))
+        .toSorted((a, b) => compareText(a.name, b.name)),
+    read(name) {
+      const bytes = files.get(name);
+      if (!bytes) throw new InputError("access", "it does not exist");
+      return bytes;
+    },
   };
 }

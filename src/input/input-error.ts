@@ -1,3 +1,4 @@
+import { UsageError } from "../core/errors.js";
 import type { Place, Position } from "../core/finding.js";
 import { PAST_LIMIT } from "./limits.js";
 
@@ -14,6 +15,11 @@ export class InputError extends Error {
     readonly position?: Position,
   ) {
     super(message);
+  }
+
+  /** For a file without which the request makes no sense. */
+  asUsageError(file: string): UsageError {
+    return new UsageError(`${file}${this.position ? `:${this.position.line}` : ""} cannot be read: ${this.message}`);
   }
 
   placeIn(file: string): Place {

@@ -4,6 +4,11 @@ export function isDnsSubdomain(text: string): boolean {
   return text.length <= 253 && text.split(".").every((part) => /^[a-z\d](?:[-a-z\d]*[a-z\d])?$/.test(part));
 }
 
+/** As the name of a namespace. */
+export function isDnsLabel(text: string): boolean {
+  return text.length <= 63 && !text.includes(".") && isDnsSubdomain(text);
+}
+
 export function isDns1035Label(text: string): boolean {
   return text.length <= 63 && /^[a-z](?:[-a-z\d]*[a-z\d])?$/.test(text);
 }

@@ -20,12 +20,12 @@ export class KubeObject<T = Value> {
 
   /** A field, to be shown with its value. */
   at(...path: Path): Place {
-    return this.#place(path, "field");
+    return this.place(path, "field");
   }
 
   /** A field whose value may be a secret, so that only its key is shown. */
   atKey(...path: Path): Place {
-    return this.#place(path, "key");
+    return this.place(path, "key");
   }
 
   /** The same object in its typed form. */
@@ -46,7 +46,7 @@ export class KubeObject<T = Value> {
     return this.ref.name ? `${this.ref.kind} ${this.ref.name}` : this.ref.kind;
   }
 
-  #place(path: Path, excerpt: "field" | "key"): Place {
+  protected place(path: Path, excerpt: "field" | "key"): Place {
     const { file, document, path: prefix = [] } = this.origin;
     const place = document.place(file, [...prefix, ...path], excerpt);
     place.object = this.ref;

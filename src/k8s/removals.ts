@@ -67,6 +67,16 @@ export function adviseOnRemoval(removal: Removal, target: KubeVersion = NEWEST_R
   return next ? adviseOnRemoval(next, target) : withNote(`Move it to ${name}.`);
 }
 
+/** Of the kinds that have ever changed their version, those that `target` is known to serve. */
+export function servedTypes(target: KubeVersion): { apiVersion: string; kind: string }[] {
+  return allRemovals()
+    .flatMap(({ kind, replacement, replacementKind = kind, replacementSince, interim = [] }) => [
+      ...interim.map((step) => ({ ...step, kind })),
+      ...(replacement ? [{ apiVersion: replacement, kind: replacementKind, since: replacementSince }] : []),
+    ])
+    .filter((type) => hasReached(target, type.since) && !hasReached(target, findRemoval(type)?.removedIn ?? null));
+}
+
 export function allRemovals(): Removal[] {
   return [...byType().values()];
 }

@@ -24,7 +24,7 @@ export function parseImageReference(text: string): ImageReference | { problem: s
   const [path = "", ...tagParts] = segments.join("/").split(":");
   const tag = tagParts.length > 0 ? tagParts.join(":") : undefined;
 
-  if (fullName(host, path).length > LONGEST_NAME) return { problem: `its name is over ${LONGEST_NAME} characters` };
+  if (fullName({ host, path }).length > LONGEST_NAME) return { problem: `its name is over ${LONGEST_NAME} characters` };
   // Go falls back to reading a malformed host, such as a_b.c, as part of the path.
   if (host !== undefined && !HOST.test(host) && !PATH_SEGMENT.test(host)) return { problem: "its host is malformed" };
   if (!path.split("/").every((segment) => PATH_SEGMENT.test(segment))) {
@@ -35,7 +35,35 @@ export function parseImageReference(text: string): ImageReference | { problem: s
   return { host, path, tag, digest };
 }
 
-function fullName(host: string | undefined, path: string): string {
-  const isHub = host === undefined || host === "docker.io" || host === "index.docker.io";
-  return isHub ? `docker.io/${path.includes("/") ? "" : "library/"}${path}` : `${host}/${path}`;
+export const DOCKER_HUB = "docker.io";
+
+/** With Docker Hub's defaults written out. */
+export function repositoryOf({ host = DOCKER_HUB, path }: Pick<ImageReference, "host" | "path">): {
+  host: string;
+  path: string;
+} {
+  if (host !== DOCKER_HUB && host !== "index.docker.io") return { host, path };
+  return { host: DOCKER_HUB, path: path.includes("/") ? path : `library/${path}` };
+}
+
+export function fullName(reference: Pick<ImageReference, "host" | "path">): string {
+  const { host, path } = repositoryOf(reference);
+  return `${host}/${path}`;
+}
+
+/** How operator-sdk and podman tell an image from a path. */
+export const IMAGE_PREFIX = "docker://";
+
+export function isImageArgument(text: string): boolean {
+  return text.startsWith(IMAGE_PREFIX);
+}
+
+export function isDigest(text: string): boolean {
+  return DIGEST.test(text);
+}
+
+/** Undefined if it is malformed. */
+export function tryImageReference(text: string): ImageReference | undefined {
+  const reference = parseImageReference(text);
+  return "problem" in reference ? undefined : reference;
 }

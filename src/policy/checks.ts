@@ -1,9 +1,6 @@
-import type { CheckInfo } from "../core/check.js";
-import type { Severity } from "../core/finding.js";
+import type { CheckInfo, Reported } from "../core/check.js";
 
 // A policy's rules are the user's, so these ids only say how a result came about.
-
-export type Reported = CheckInfo & { severity: Severity };
 
 export const deny: Reported = {
   id: "policy/deny",

@@ -1,3 +1,4 @@
+import type { Reported } from "../core/check.js";
 import { groupBy } from "../core/collections.js";
 import type { Finding } from "../core/finding.js";
 import type { Judgement } from "../core/report.js";
@@ -5,7 +6,6 @@ import { toFinding } from "../core/run-check.js";
 import { countOf, quote } from "../core/words.js";
 import type { Site } from "../rego/error.js";
 import { builtinError, ignoredRule } from "./checks.js";
-import type { Reported } from "./checks.js";
 import type { Namespace } from "./entry-rules.js";
 import { placeOf } from "./fault.js";
 

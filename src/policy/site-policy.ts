@@ -46,6 +46,10 @@ export class SitePolicy {
     this.#ofPlans = namespaces.filter(({ name }) => name === WHOLE_PLAN);
   }
 
+  get judgesObjects(): boolean {
+    return this.#ofObjects.length > 0;
+  }
+
   judge(view: PolicyView, outcome: Outcome): void {
     this.#gate.judge(this.#casesOf(view), view.id, outcome);
     // One folder may hold the rules for a cluster plan beside those for objects.

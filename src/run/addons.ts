@@ -76,7 +76,7 @@ export async function readAddonsRequest(options: AddonsOptions): Promise<AddonsR
   const isRepository =
     repo === undefined && /^https?:\/\//i.test(chart ?? "") && !/\.(?:tgz|tar\.gz)(?:$|\?)/.test(chart ?? "");
   const address = isRepository ? { repository: chart, version } : { chart, repository: repo, version };
-  const overrides = hasValues ? await readValueFlags(options) : undefined;
+  const overrides = hasValues ? (await readValueFlags(options)).values : undefined;
   return { specs, named: { release, address, flags: { overrides, valuesMode, takesOwnership, forcesConflicts } } };
 }
 

@@ -1,3 +1,4 @@
+import type { ValueFlags } from "../helm/value-flags.js";
 import { realpathSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { unique } from "../core/collections.js";
@@ -5,10 +6,15 @@ import { changedFiles, workTreeOf } from "../host/git.js";
 import { childPath, entryType, isWithin } from "../input/files.js";
 import { attempt } from "../input/input-error.js";
 import { catalogVersionAbove, isCatalogVersionFolder, isInOperators } from "../subjects/olm/repo/layout.js";
-import type { CatalogJob, FileInput, Job, OperatorJob } from "./job.js";
+import type { CatalogJob, FileInput, Job, OperatorJob, SoloJob } from "./job.js";
 
 /** Cuts the jobs down to what git says has changed since `ref`. What git cannot know about, such as a pipe, stays. */
-export async function keepChanged(jobs: readonly Job[], paths: readonly string[], ref: string): Promise<Job[]> {
+export async function keepChanged(
+  jobs: readonly (Job | SoloJob)[],
+  paths: readonly string[],
+  ref: string,
+  { valuesFiles = [] }: ValueFlags,
+): Promise<(Job | SoloJob)[]> {
   const workTrees: string[] = [];
   for (const path of paths) {
     const type = attempt(() => entryType(path));
@@ -19,11 +25,14 @@ export async function keepChanged(jobs: readonly Job[], paths: readonly string[]
   }
   const changes = new Changes(workTrees, (await Promise.all(workTrees.map((tree) => changedFiles(tree, ref)))).flat());
 
-  return jobs.flatMap((job): Job[] => {
+  return jobs.flatMap((job): (Job | SoloJob)[] => {
     if (job.kind === "operator") return narrowOperator(job, changes);
     if (job.kind === "catalog") return narrowCatalog(job, changes);
     if (job.kind === "bundle") return changes.touch(job.id) ? [job] : [];
-    if (job.kind !== "manifests") return (job.input.bytes ?? changes.touch(job.id)) ? [job] : [];
+    if (job.kind !== "manifests") {
+      const sources = [job.id, ...(job.reads ?? []), ...(job.kind === "chart" ? valuesFiles : [])];
+      return (job.input.bytes ?? sources.some((path) => changes.touch(path))) ? [job] : [];
+    }
     const files = job.files.filter(({ file, bytes, problem }: FileInput) => bytes ?? problem ?? changes.touch(file));
     return files.length > 0 || job.files.length === 0 ? [{ ...job, files }] : [];
   });

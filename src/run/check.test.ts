@@ -128,7 +128,7 @@ test.for([
   [[], {}],
   [[""], {}],
   [["."], { k8sVersion: "" }],
-  [["."], { as: "chart" }],
+  [["."], { as: "cluster" }],
   [["."], { jobs: 0 }],
   [["-"], { as: "bundle" }],
 ])("refuses the request %j %j", async ([paths, options]: any) => {

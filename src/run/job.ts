@@ -1,3 +1,6 @@
+import type { ManifestFile } from "../subjects/manifests/crds.js";
+import type { Value } from "../core/value.js";
+import { readFile } from "../input/files.js";
 import type { CheckInfo, Omission } from "../core/check.js";
 import { errorMessage } from "../core/errors.js";
 import { toJudgement } from "../core/report.js";
@@ -50,15 +53,43 @@ export interface CatalogJob {
 export type Job =
   | { kind: "bundle"; id: string; externalResults?: ExternalResult[] }
   | { kind: "manifests"; id: string; files: FileInput[]; kubeVersion: KubeVersion }
-  | { kind: "plan" | "cluster-spec"; id: string; input: FileInput }
   | OperatorJob
   | CatalogJob;
+
+/** A subject that the main thread judges. */
+export interface SoloJob {
+  kind: "plan" | "cluster-spec" | "cnab" | "chart" | "kustomization";
+  id: string;
+  input: FileInput;
+  /** What else it is made from. */
+  reads?: string[];
+}
+
+export function isSolo(job: Job | SoloJob): job is SoloJob {
+  return "input" in job;
+}
+
+/** Throws an `InputError`. */
+export function bytesOf({ file, bytes, problem }: FileInput): Uint8Array {
+  if (problem !== undefined) throw new InputError("access", problem);
+  return bytes ?? readFile(file);
+}
+
+export function toManifestFile(input: FileInput): ManifestFile {
+  return { file: input.file, read: () => bytesOf(input) };
+}
+
+export interface CrdSources {
+  given: Value[];
+  beside: FileInput[];
+}
 
 export interface Settings {
   bundles: BundleSettings;
   /** Present whenever there is an operator to judge. */
   repository?: RepoSettings;
   policy?: PolicySource;
+  crds?: CrdSources;
 }
 
 /** How many subjects a job judges. */

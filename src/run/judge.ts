@@ -1,15 +1,12 @@
 import type { Judgement } from "../core/report.js";
-import { readFile } from "../input/files.js";
 import { diskFolder } from "../input/folder.js";
-import { InputError } from "../input/input-error.js";
-import { judgeManifests } from "../subjects/manifests/judge.js";
 import { judgeBundle } from "../subjects/olm/judge.js";
 import { createManifestCache } from "../subjects/olm/read/bundle-files.js";
 import type { ManifestCache } from "../subjects/olm/read/bundle-files.js";
 import { planSteps } from "../subjects/olm/steps.js";
 import type { Batch } from "./batches.js";
 import { stoppedBy } from "./job.js";
-import type { FileInput, Job, Settings } from "./job.js";
+import type { Job, Settings } from "./job.js";
 
 /** One subject is done. The last step of a job carries all of its results. */
 export interface Step {
@@ -34,26 +31,17 @@ export async function createJudge(
   const repository = needsRepository
     ? (await import("./judge-repository.js")).createRepositoryJudge(settings, policy)
     : undefined;
-  const needsPlans = batches.flat().some(({ job }) => "input" in job);
-  const plans = needsPlans ? await import("../subjects/cluster-plan/judge.js") : undefined;
+  const needsManifests = batches.flat().some(({ job }) => job.kind === "manifests");
+  const manifests = needsManifests
+    ? (await import("./judge-manifests.js")).createManifestJudge(settings, policy)
+    : undefined;
 
   function* judgeJob(job: Job, cache: ManifestCache): Generator<void, Judgement[]> {
     if (job.kind === "bundle")
       return [judgeBundle(diskFolder(job.id), { steps, cache, policy, externalResults: job.externalResults })];
     if (job.kind === "manifests") {
-      return [
-        judgeManifests(
-          job.id,
-          job.files.map((input) => ({ file: input.file, read: () => bytesOf(input) })),
-          job.kubeVersion,
-          policy,
-        ),
-      ];
-    }
-    if ("input" in job) {
-      if (!plans) throw new Error("the rules for plans were not loaded");
-      const bytes = bytesOf(job.input);
-      return [job.kind === "plan" ? plans.judgePlanFile(job.id, bytes, policy) : plans.judgeClusterFile(job.id, bytes)];
+      if (!manifests) throw new Error("the rules for manifests were not loaded");
+      return [manifests(job)];
     }
     if (!repository) throw new Error("the repository rules were not loaded");
     return yield* repository(job, cache);
@@ -75,9 +63,4 @@ export async function createJudge(
       }
     }
   };
-}
-
-function bytesOf({ file, bytes, problem }: FileInput): Uint8Array {
-  if (problem !== undefined) throw new InputError("access", problem);
-  return bytes ?? readFile(file);
 }

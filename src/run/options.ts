@@ -2,7 +2,10 @@ import { UsageError } from "../core/errors.js";
 import { quote } from "../core/words.js";
 import { validatePolicyOptions } from "../policy/options.js";
 import type { PolicyOptions } from "../policy/options.js";
+import type { SitePolicy } from "../policy/site-policy.js";
 import type { RepoSettings } from "../subjects/olm/repo/run-rules.js";
+import { parseKubeVersion } from "../version/kube-version.js";
+import type { KubeVersion } from "../version/kube-version.js";
 import { CATALOG_VERSIONS, parseOpenShiftVersions } from "../version/openshift.js";
 import type { PoolOptions } from "./pool.js";
 import type { PreparedPolicy } from "./site-policy.js";
@@ -43,4 +46,17 @@ export async function preparePolicy(options: PolicyOptions): Promise<PreparedPol
   if (options.policy?.length) return (await import("./site-policy.js")).openSitePolicy(options.policy, options);
   if (options.data?.length) throw new UsageError("data is for a policy to read, but no policy was given");
   return { conclude: (judgements) => judgements };
+}
+
+export function parseTarget(text: string): KubeVersion {
+  const version = parseKubeVersion(text);
+  if (!version) throw new UsageError(`${quote(text)} is not a Kubernetes version; write it like 1.31 or v1.31.2`);
+  return version;
+}
+
+export async function sitePolicyOf(
+  { source }: PreparedPolicy,
+  onPrint?: (line: string) => void,
+): Promise<SitePolicy | undefined> {
+  return source && new (await import("../policy/site-policy.js")).SitePolicy(source, onPrint);
 }

@@ -1,3 +1,4 @@
+import type { Reported } from "../core/check.js";
 import { UsageError } from "../core/errors.js";
 import type { Finding } from "../core/finding.js";
 import { buildReport } from "../core/report.js";
@@ -13,7 +14,6 @@ import {
   testSkipped,
   unsupportedBuiltin,
 } from "../policy/checks.js";
-import type { Reported } from "../policy/checks.js";
 import { faultsIn, placeOf, PolicyFault } from "../policy/fault.js";
 import { runTestsWithOpa } from "../policy/opa/tests.js";
 import { openPolicy } from "../policy/open.js";

@@ -27,7 +27,10 @@ test("every check that is declared is registered", () => {
 });
 
 test("every check is named by a test", () => {
-  const tests = textOf(files.filter((name) => name.endsWith(".test.ts") && !name.endsWith("registry.test.ts")));
+  const real = readdirSync(`${ROOT}test/real`).map((name) => `../test/real/${name}`);
+  const tests = textOf(
+    [...files, ...real].filter((name) => name.endsWith(".test.ts") && name !== "run/registry.test.ts"),
+  );
   expect(checks.map(({ id }) => id).filter((id) => !new RegExp(`"${id}[": ]`).test(tests))).toEqual([]);
 });
 

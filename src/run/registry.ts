@@ -1,3 +1,5 @@
+import { GENERATOR_CHECKS } from "../subjects/manifests/checks.js";
+import { OBJECT_CHECKS } from "../subjects/manifests/judge-objects.js";
 import type { CheckInfo } from "../core/check.js";
 import { UsageError } from "../core/errors.js";
 import { compareText, nearest, quote } from "../core/words.js";
@@ -5,7 +7,7 @@ import { inputEmpty, inputUnreadable } from "../input/checks.js";
 import { POLICY_CHECKS } from "../policy/checks.js";
 import { ADDON_CHECKS } from "../subjects/addons/registry.js";
 import { CLUSTER_PLAN_CHECKS } from "../subjects/cluster-plan/registry.js";
-import { MANIFEST_CHECKS } from "../subjects/manifests/judge.js";
+import { CNAB_CHECKS } from "../subjects/cnab/registry.js";
 import { CATALOG_CHECKS } from "../subjects/olm/catalog/judge.js";
 import { SKIP_RANGE_INVALID } from "../subjects/olm/repo/checks/edges.js";
 import { AUDIT_RULES } from "../subjects/olm/repo/pipeline.js";
@@ -19,7 +21,9 @@ const REGISTRY: readonly CheckInfo[] = [
   ...POLICY_CHECKS,
   ...ADDON_CHECKS,
   ...CLUSTER_PLAN_CHECKS,
-  ...MANIFEST_CHECKS,
+  ...CNAB_CHECKS,
+  ...OBJECT_CHECKS,
+  ...GENERATOR_CHECKS,
   ...OLM_CHECKS,
   ...CATALOG_CHECKS,
   // One rule holds for bundles and for catalogs, and is listed with the catalogs'.

@@ -8,7 +8,7 @@ import type { RepoConfig } from "../subjects/olm/repo/config.js";
 import { catalogVersionAbove, isInOperators } from "../subjects/olm/repo/layout.js";
 import { isWaivable } from "../subjects/olm/repo/waivers.js";
 import { parseOpenShiftVersion } from "../version/openshift.js";
-import type { Found } from "./discover.js";
+import type { Found } from "./discovery/found.js";
 import { stoppedBy } from "./job.js";
 import type { CatalogJob, OperatorJob } from "./job.js";
 

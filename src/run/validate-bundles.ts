@@ -1,3 +1,6 @@
+import { inspectsImages } from "../subjects/olm/steps.js";
+import { isImageArgument } from "../oci/reference.js";
+import type { RegistryOptions } from "../oci/registry.js";
 import { unique } from "../core/collections.js";
 import { buildReport } from "../core/report.js";
 import type { Report } from "../core/report.js";
@@ -7,11 +10,11 @@ import type { ExternalResult } from "../subjects/olm/checks/invocation.js";
 import { gatherSettings, selectValidators } from "../subjects/olm/settings.js";
 import { labelsOf, OPTIONAL_KEYS, VALIDATORS } from "../subjects/olm/validators.js";
 import type { Job } from "./job.js";
-import { preparePolicy, validateRequest } from "./options.js";
+import { preparePolicy, sitePolicyOf, validateRequest } from "./options.js";
 import type { RunOptions } from "./options.js";
 import { runJobs } from "./pool.js";
 
-export interface ValidateBundlesOptions extends RunOptions {
+export interface ValidateBundlesOptions extends RunOptions, RegistryOptions {
   /** A label selector over the optional validators, such as "suite=operatorframework". */
   selectOptional?: string;
   /** Such as `{ "k8s-version": "1.29" }`. A key may have a validator or a suite as its prefix. */
@@ -22,7 +25,7 @@ export interface ValidateBundlesOptions extends RunOptions {
   onLog?: (text: string) => void;
 }
 
-/** `operator-sdk bundle validate`, for any number of folders. Only a bad request throws, with a `UsageError`. */
+/** `operator-sdk bundle validate`, for any number of folders and `docker://` images. Only a bad request throws, with a `UsageError`. */
 export async function validateBundles(
   folders: readonly string[],
   options: ValidateBundlesOptions = {},
@@ -33,12 +36,21 @@ export async function validateBundles(
 
   const policy = await preparePolicy(options);
   const jobs: Job[] = [];
-  for (const id of unique(folders))
+  const online = unique(folders).filter((id) => isImageArgument(id) || inspectsImages(bundles));
+  for (const id of unique(folders).filter((one) => !online.includes(one)))
     jobs.push({ kind: "bundle", id, externalResults: await runExternalValidators(id, options) });
   const notes = bundles.validators.includes("community")
     ? ["operator-sdk has deprecated the validator community."]
     : [];
   const judgements = await runJobs(jobs, { bundles, policy: policy.source }, options);
+  if (online.length > 0) {
+    const { judgeOnline } = await import("./bundle-images.js");
+    const sitePolicy = await sitePolicyOf(policy, options.onPrint);
+    const runExternal = options.externalValidators?.length
+      ? (folder: string): Promise<ExternalResult[] | undefined> => runExternalValidators(folder, options)
+      : undefined;
+    judgements.push(...(await judgeOnline(online, bundles, { ...options, sitePolicy, runExternal })));
+  }
   return buildReport(policy.conclude(judgements), { failOnWarn: options.failOnWarn, notes });
 }
 

@@ -62,8 +62,9 @@ function wrongType(decoding: Decoding, wanted: string, value: Value): null {
 
 /** Paths are put together on the way out, so a value that fits pays nothing for them. */
 function decodeChild(shape: Shape<unknown>, step: string | number, value: Value, decoding: Decoding): Value {
-  if (value === null) return shape.zero;
   const { mismatches } = decoding;
+  if (value === null && shape.onNull === "refuse") mismatches.push({ path: [step], problem: "has no value" });
+  if (value === null) return shape.zero;
   const known = mismatches.length;
   const result = shape.decode(value, decoding);
   for (let index = known; index < mismatches.length; index++) mismatches[index]?.path.unshift(step);

@@ -38,6 +38,7 @@ export function draft() {
     select: "name notin (operatorhub,community,multiarch)",
     values: {},
     settings: {},
+    facts: {},
     /** Adds a manifest named "extra". */
     add(apiVersion, kind, rest = {}) {
       files[`manifests/${kind}.yaml`] = { apiVersion, kind, metadata: { name: "extra" }, ...rest };
@@ -74,9 +75,9 @@ function drafted(change) {
 export const bundleFiles = (change = (_: any): unknown => undefined) => drafted(change).files;
 
 export function judge(change = (_: any): unknown => undefined) {
-  const { files, select, values, settings } = drafted(change);
+  const { files, select, values, settings, facts } = drafted(change);
   const steps = planSteps({ ...gatherSettings(selectValidators(select), values), ...settings });
-  return judgeBundle(memoryFolder("bundle", files), { steps, cache: createManifestCache() });
+  return judgeBundle(memoryFolder("bundle", files), { steps, cache: createManifestCache(), facts });
 }
 
 /** The whole result in brief: "severity check path" for each finding. */

@@ -20,8 +20,8 @@ export const checkCases =
     describe(id, () => {
       test.for(fires.map(([change, ...rest]) => [title(change), change, ...rest]))(
         "fires on %s",
-        ([, change, message, path, ...others]) => {
-          const { findings } = run(change);
+        async ([, change, message, path, ...others]) => {
+          const { findings } = await run(change);
           const own = findings.filter(({ check }) => check === id);
           expect(own.map((finding) => [finding.message, formatPath(finding.location?.path ?? [])])).toEqual([
             [expect.stringContaining(message), path],
@@ -32,8 +32,8 @@ export const checkCases =
         },
       );
 
-      test.for(silent.map((change) => [title(change), change]))("is silent on %s", ([, change]) => {
-        const { findings, skipped } = run(change);
+      test.for(silent.map((change) => [title(change), change]))("is silent on %s", async ([, change]) => {
+        const { findings, skipped } = await run(change);
         expect(findings.filter(({ check }) => check === id)).toEqual([]);
         expect(skipped.filter(({ cause }) => cause === "failed")).toEqual([]);
       });

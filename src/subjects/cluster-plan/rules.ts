@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import type { Reported } from "../../core/check.js";
 import { once } from "../../core/collections.js";
 import type { Finding, Place } from "../../core/finding.js";
 import { emptyOutcome, toFinding } from "../../core/run-check.js";
 import type { Outcome } from "../../core/run-check.js";
 import { listAt } from "../../core/value.js";
 import type { Path, ValueMap } from "../../core/value.js";
-import type { Reported } from "../../policy/checks.js";
 import { SitePolicy } from "../../policy/site-policy.js";
 import type { PolicyView } from "../../policy/site-policy.js";
 

@@ -3,12 +3,15 @@ import { kubeVersion } from "../../version/kube-version.js";
 import { judgeManifests } from "./judge.js";
 
 function judge(text, target = "1.25") {
-  const { findings, skipped, objects } = judgeManifests(
-    "a.yaml",
-    [{ file: "a.yaml", read: () => Buffer.from(text) }],
-    kubeVersion(target),
-  );
-  return { objects, results: [...findings, ...skipped].map(({ check, location }) => `${check}:${location?.line}`) };
+  const { findings, skipped, objects } = judgeManifests("a.yaml", [{ file: "a.yaml", read: () => Buffer.from(text) }], {
+    kubeVersion: kubeVersion(target),
+  });
+  return {
+    objects,
+    results: [...findings, ...skipped.filter(({ cause }) => cause !== "off")].map(
+      ({ check, location }) => `${check}:${location?.line}`,
+    ),
+  };
 }
 
 const CRON_JOB = "kind: CronJob\napiVersion: batch/v1beta1\n";

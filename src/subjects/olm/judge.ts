@@ -1,3 +1,4 @@
+import type { GatheredFacts } from "../../core/check.js";
 import { groupBy } from "../../core/collections.js";
 import type { Finding } from "../../core/finding.js";
 import { toJudgement } from "../../core/report.js";
@@ -24,11 +25,16 @@ export interface BundleContext {
   cache: ManifestCache;
   externalResults?: readonly ExternalResult[];
   policy?: SitePolicy;
+  /** Those that hold for this bundle alone. */
+  facts?: GatheredFacts;
 }
 
 export const DOES_NOT_LOAD = "the bundle does not load";
 
-export function judgeBundle(folder: Folder, { steps, cache, externalResults, policy }: BundleContext): Judgement {
+export function judgeBundle(
+  folder: Folder,
+  { steps, cache, externalResults, policy, facts }: BundleContext,
+): Judgement {
   const subject = folder.pathOf("");
   const outcome = emptyOutcome();
   const judgement = (objects: number): Judgement => toJudgement({ id: subject, kind: "bundle", objects }, outcome);
@@ -42,7 +48,13 @@ export function judgeBundle(folder: Folder, { steps, cache, externalResults, pol
   for (const check of LOADING_CHECKS) runCheck(check, files, { subject, outcome });
   const bundle = toBundle(files);
   for (const step of steps.run) {
-    if (bundle) runStep(step, bundle, subject, outcome);
+    if (bundle)
+      runStep(
+        facts ? { ...step, factSets: step.factSets.map((set) => ({ ...set, ...facts })) } : step,
+        bundle,
+        subject,
+        outcome,
+      );
     else outcome.skipped.push(toSkip(step.check, subject, { cause: "failed", reason: DOES_NOT_LOAD }));
   }
   if (externalResults) runExternal(externalResults, bundle, subject, outcome);
@@ -56,11 +68,15 @@ export function judgeBundle(folder: Folder, { steps, cache, externalResults, pol
 export function judgeBundleByPolicy(folder: Folder, cache: ManifestCache, policy: SitePolicy): Judgement {
   const id = folder.pathOf("");
   const outcome = emptyOutcome();
-  const files = read(folder, cache);
-  const bundle = files instanceof UnreadableFile ? undefined : toBundle(files);
+  const bundle = loadBundle(folder, cache);
   if (bundle) policy.judge(viewOfBundle(id, bundle), outcome);
   else policy.cannotJudge(id, `the policy cannot see the bundle's objects, since ${DOES_NOT_LOAD}`, outcome);
   return toJudgement({ id, kind: "bundle", objects: bundle?.objects.length ?? 0 }, outcome);
+}
+
+export function loadBundle(folder: Folder, cache: ManifestCache): Bundle | undefined {
+  const files = read(folder, cache);
+  return files instanceof UnreadableFile ? undefined : toBundle(files);
 }
 
 function read(folder: Folder, cache: ManifestCache): BundleFiles | UnreadableFile {

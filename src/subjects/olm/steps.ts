@@ -1,10 +1,10 @@
+import { CONTAINER_TOOLS, containerToolInvalid, multiarch } from "./checks/platforms.js";
 import { isDeepStrictEqual } from "node:util";
 import { MissingFact } from "../../core/check.js";
 import type { Check, CheckInfo, GatheredFacts, Omission } from "../../core/check.js";
 import { toKubeVersion } from "../../version/kube-version.js";
 import { parseTolerant } from "../../version/semver.js";
 import type { Bundle } from "./bundle.js";
-import { multiarch } from "./checks/invocation.js";
 import { defaultK8sVersion, unknownKeys, valueFor } from "./optional-values.js";
 import type { BundleSettings } from "./settings.js";
 import { DEFAULT_CHECKS, VALIDATORS } from "./validators.js";
@@ -40,13 +40,15 @@ export function planSteps(settings: BundleSettings): Steps {
     unknownOptionalValues: unknownKeys(settings.values),
   });
   for (const validator of VALIDATORS) {
-    if (settings.validators.includes(validator.name)) add(validator.checks, factsFor(validator, settings));
+    if (!settings.validators.includes(validator.name)) continue;
+    const isIdle = validator.name === "multiarch" && !inspectsImages(settings);
+    add(isIdle ? [containerToolInvalid] : validator.checks, factsFor(validator, settings));
   }
 
-  const omitted = new Map<CheckInfo, Omission>([[multiarch, whyNoMultiarch(settings)]]);
+  const omitted = new Map<CheckInfo, Omission>(inspectsImages(settings) ? [] : [[multiarch, whyNoMultiarch(settings)]]);
   for (const { name, checks } of VALIDATORS) {
-    // The old operatorhub has no rule of its own, only a notice about itself.
-    for (const check of name === "operatorhub" ? [] : checks) {
+    // The old operatorhub has no rule of its own, only a notice about itself. One skip stands for all of multiarch.
+    for (const check of name === "operatorhub" || name === "multiarch" ? [] : checks) {
       if (!steps.has(check) && !omitted.has(check)) omitted.set(check, notSelected(name));
     }
   }
@@ -60,17 +62,30 @@ function factsFor(validator: Validator, { values, categories, indexFile }: Bundl
   const k8sVersionOption = valueFor(validator, "k8s-version", values);
   const target = parseTolerant(k8sVersionOption);
   const kubeVersion = target ? toKubeVersion(target) : new MissingFact("off", "no target Kubernetes version was given");
-  return { k8sVersionOption, kubeVersion, categories, indexFile };
+  const containerTool = valueFor(validator, "container-tools", values).toLowerCase();
+  return { k8sVersionOption, kubeVersion, categories, indexFile, containerTool };
 }
 
 function notSelected(validator: string): Omission {
   return { cause: "off", reason: `the validator ${validator} was not selected` };
 }
 
-function whyNoMultiarch({ validators, values }: BundleSettings): Omission {
+/** Undefined if multiarch is not selected. */
+function containerToolOf({ validators, values }: BundleSettings): string | undefined {
   const validator = VALIDATORS.find(({ name }) => name === "multiarch" && validators.includes(name));
-  if (!validator) return notSelected("multiarch");
-  if (valueFor(validator, "container-tools", values).toLowerCase() === "none")
-    return { cause: "off", reason: "container-tools is none" };
-  return { cause: "failed", reason: "multiarch was selected, but holdshort cannot inspect images" };
+  return validator && valueFor(validator, "container-tools", values).toLowerCase();
+}
+
+export function inspectsImages(settings: BundleSettings): boolean {
+  const tool = containerToolOf(settings);
+  return tool !== undefined && tool !== "none" && CONTAINER_TOOLS.includes(tool);
+}
+
+function whyNoMultiarch(settings: BundleSettings): Omission {
+  const tool = containerToolOf(settings);
+  if (tool === undefined) return notSelected("multiarch");
+  return {
+    cause: tool === "none" ? "off" : "failed",
+    reason: `container-tools is ${tool === "none" ? tool : "invalid"}`,
+  };
 }

@@ -1,3 +1,4 @@
+import { containerToolInvalid, imageNotPulled, multiarch, PLATFORM_CHECKS } from "./checks/platforms.js";
 import type { Check, CheckInfo } from "../../core/check.js";
 import { unique } from "../../core/collections.js";
 import type { Bundle } from "./bundle.js";
@@ -168,9 +169,9 @@ export const VALIDATORS: readonly Validator[] = [
   },
   {
     name: "multiarch",
-    description: "Not supported: images are not inspected, so the verdict is incomplete.",
+    description: "The platforms of the images, which are looked up in their registries.",
     keys: ["container-tools"],
-    checks: [],
+    checks: [containerToolInvalid, ...PLATFORM_CHECKS],
   },
   {
     name: "extra",
@@ -199,7 +200,8 @@ export const OLM_CHECKS: readonly CheckInfo[] = unique<CheckInfo>([
   ...DEFAULT_CHECKS,
   ...VALIDATORS.flatMap(({ checks }) => checks),
   invocation.externalValidator,
-  invocation.multiarch,
+  multiarch,
+  imageNotPulled,
 ]);
 
 export function labelsOf({ name, suite }: Validator): Record<string, string> {

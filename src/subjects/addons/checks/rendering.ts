@@ -1,17 +1,9 @@
+import { admits } from "../../../helm/chart.js";
 import { defineCheck } from "../../../core/check.js";
 import { adviseOnRemoval, findRemoval } from "../../../k8s/removals.js";
 import { pointAt, titleOf } from "../../../k8s/resource.js";
-import { meetsHelmConstraint, parseHelmConstraint, parseHelmVersion } from "../../../version/helm-constraint.js";
 import type { Upgrade } from "../plan.js";
 import { isServed } from "./release.js";
-
-/** Helm takes a range that it cannot read to admit nothing. */
-export function admits(range: string, kubeVersion: string): boolean {
-  const [constraint, version] = [parseHelmConstraint(range), parseHelmVersion(kubeVersion)];
-  return (
-    range === "" || (constraint !== undefined && version !== undefined && meetsHelmConstraint(version, constraint))
-  );
-}
 
 export const chartKubeVersion = defineCheck({
   id: "addon/chart-kube-version",

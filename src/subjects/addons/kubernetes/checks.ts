@@ -10,7 +10,7 @@ import { adviseOnRemoval, describeRemoval, findRemoval, NEWEST_RELEASE, statusAt
 import { identityOf, pointAt, qualifiedName, titleOf } from "../../../k8s/resource.js";
 import { compareMinors, formatMinor, parseKubeVersion } from "../../../version/kube-version.js";
 import type { KubeVersion } from "../../../version/kube-version.js";
-import { admits } from "../checks/rendering.js";
+import { admits } from "../../../helm/chart.js";
 import { compareWithBound, endsAt } from "../spec/entry.js";
 import type { Bound, SpecEntry } from "../spec/entry.js";
 import type { DoomedApi, RequestedApi } from "./gather.js";

@@ -1,5 +1,4 @@
-import type { CheckInfo } from "../../../core/check.js";
-import type { Reported } from "../../../policy/checks.js";
+import type { CheckInfo, Reported } from "../../../core/check.js";
 
 export const specInvalid: CheckInfo = {
   id: "input/addon-spec-invalid",

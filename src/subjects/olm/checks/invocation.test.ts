@@ -1,5 +1,4 @@
-import { expect, test } from "vitest";
-import { describeCheck, judge, unchanged } from "../../../../test/support/bundle.js";
+import { describeCheck, unchanged } from "../../../../test/support/bundle.js";
 
 describeCheck("olm/validator-deprecated", {
   fires: [[(b) => (b.select = "name=operatorhub"), "operatorhub is deprecated", ""]],
@@ -14,13 +13,4 @@ describeCheck("olm/optional-value-unknown", {
     [(b) => (b.values["categories:k8s-version"] = "1.29"), '"categories:k8s-version"', ""],
   ],
   silent: [(b) => Object.assign(b.values, { "ALPHA-DEPRECATED-APIS-k8s-version": "1.29", "container-tools": "none" })],
-});
-
-test.for([
-  ["", {}, "off"],
-  ["name=multiarch", {}, "failed"],
-  ["name=multiarch", { "container-tools": "None" }, "off"],
-])("multiarch is never passed in silence: %j with %j is %s", ([select, values, cause]) => {
-  const { skipped } = judge((b) => Object.assign(b, { select, values }));
-  expect(skipped.filter(({ check }) => check === "olm/multiarch")).toMatchObject([{ cause }]);
 });

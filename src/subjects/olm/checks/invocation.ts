@@ -1,5 +1,4 @@
 import { defineCheck } from "../../../core/check.js";
-import type { CheckInfo } from "../../../core/check.js";
 import { quote } from "../../../core/words.js";
 import type { Bundle } from "../bundle.js";
 
@@ -55,10 +54,3 @@ export const externalValidator = defineCheck({
     }
   },
 });
-
-export const multiarch: CheckInfo = {
-  id: "olm/multiarch",
-  summary: "The platforms of the bundle's images were not compared with the ones that it declares.",
-  why: "That takes a registry client, which holdshort does not have. Selecting the validator makes the verdict incomplete.",
-  remedy: "Leave multiarch out of the selector, or pass --optional-values container-tools=none.",
-};

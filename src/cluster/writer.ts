@@ -1,0 +1,52 @@
+import { LookupError } from "../core/errors.js";
+import { stringify } from "../core/json.js";
+import { stringAt } from "../core/value.js";
+import type { Value } from "../core/value.js";
+import { textOf } from "../host/http.js";
+import { tryParseJson } from "../input/json.js";
+import { ApiClient } from "./client.js";
+
+export interface Answer {
+  status: number;
+  value: Value;
+  /** Why the server refused. It may quote the object. */
+  refusal?: string;
+}
+
+export interface Write {
+  method: "POST" | "PUT" | "PATCH" | "DELETE";
+  path: string;
+  body?: Value;
+  query?: Record<string, string>;
+}
+
+/** The only way in which holdshort itself changes a cluster. A PATCH is a server-side apply. */
+export class ApiWriter extends ApiClient {
+  /** A refusal is an answer. Throws a `LookupError` only if none came. */
+  async write({ method, path, body, query }: Write): Promise<Answer> {
+    const headers = { "content-type": method === "PATCH" ? "application/apply-patch+yaml" : "application/json" };
+    // The server reads an apply as YAML, which takes these characters only when they are escaped.
+    const text =
+      body === undefined
+        ? undefined
+        : stringify(body, "").replaceAll(/[\u007F-\u009F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g, escape);
+    const reply = await this.send({ path, query, right: "write" }, { method, headers, body: text });
+    const value = tryParseJson(textOf(reply)) ?? null;
+    const { status } = reply;
+    if (status === 401) throw new LookupError("the API server does not accept the kubeconfig's credentials");
+    return {
+      status,
+      value,
+      ...(status >= 300 && { refusal: stringAt(value, "message") || `the API server answered ${status}` }),
+    };
+  }
+
+  /** Throws a `LookupError` for a refusal too, unless its status is among the `harmless`. */
+  async demand(write: Write, ...harmless: number[]): Promise<Answer> {
+    const answer = await this.write(write);
+    if (answer.refusal !== undefined && !harmless.includes(answer.status)) throw new LookupError(answer.refusal);
+    return answer;
+  }
+}
+
+const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -1,0 +1,20 @@
+import { resolve } from "node:path";
+import { LookupError } from "../core/errors.js";
+import { NOT_FOUND, runExplained } from "./program.js";
+
+const BUILD_SECONDS = 120;
+
+/** Builds with no plugins. A refusal is kustomize's own verdict. Throws a `LookupError` if it gave none. */
+export async function buildKustomization(folder: string): Promise<{ output: Uint8Array } | { refusal: string }> {
+  for (const [program, verb] of [
+    ["kustomize", "build"],
+    ["kubectl", "kustomize"],
+  ] as const) {
+    const result = await runExplained(program, [verb, resolve(folder)], { timeoutSeconds: BUILD_SECONDS });
+    if (result.failure === undefined) return { output: result.bytes };
+    if (result.status === 1)
+      return { refusal: result.failure.replace(/^exited with status 1: (?:.*?\b[eE]rror: )?/, "") };
+    if (result.failure !== NOT_FOUND) throw new LookupError(`${program} ${result.failure}`);
+  }
+  throw new LookupError("a kustomization needs kustomize or kubectl, and neither is on PATH");
+}

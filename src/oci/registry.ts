@@ -1,0 +1,191 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LookupError } from "../core/errors.js";
+import { listAt, stringAt } from "../core/value.js";
+import { HttpWriter, isLoopbackUrl, textOf } from "../host/http.js";
+import type { Headers, Reply } from "../host/http.js";
+import { parseChallenge } from "./challenge.js";
+import type { Challenge } from "./challenge.js";
+import { ContentMissing, jsonOf, MANIFEST_TYPES, toManifest, verified } from "./content.js";
+import type { ContentStore, Descriptor, Manifest } from "./content.js";
+import { findLogin } from "./logins.js";
+import type { Environment, Login } from "./logins.js";
+import { DOCKER_HUB, fullName, repositoryOf } from "./reference.js";
+import type { ImageReference } from "./reference.js";
+
+export interface RegistryOptions {
+  /** The registries, as `host[:port]`, to reach without TLS. This machine's own need not be listed. */
+  plainHttp?: readonly string[];
+}
+
+const MOST_REDIRECTS = 10;
+const MOST_RETRIES = 3;
+const LONGEST_PAUSE_SECONDS = 30;
+
+/** Pulls from any number of registries. */
+export class Registries {
+  readonly http = new HttpWriter();
+  readonly #repositories = new Map<string, Repository>();
+
+  constructor(
+    private readonly options: RegistryOptions = {},
+    readonly env: Environment = process.env,
+  ) {}
+
+  repository(reference: ImageReference): ContentStore {
+    const name = fullName(reference);
+    const repository = this.#repositories.get(name) ?? new Repository(repositoryOf(reference), this);
+    this.#repositories.set(name, repository);
+    return repository;
+  }
+
+  manifest(reference: ImageReference): Promise<Manifest> {
+    return this.repository(reference).manifest(reference.digest ?? reference.tag ?? "latest");
+  }
+
+  /** A bundle names hosts too, so the user's word holds for one host only. */
+  allowsPlain(host: string): boolean {
+    return (
+      (this.options.plainHttp ?? []).includes(host) ||
+      (URL.canParse(`http://${host}`) && isLoopbackUrl(new URL(`http://${host}`)))
+    );
+  }
+
+  close(): Promise<void> {
+    return this.http.close();
+  }
+}
+
+class Repository implements ContentStore {
+  readonly #name: string;
+  #origin: string;
+  #authorisation: Promise<string> | undefined;
+
+  constructor(
+    private readonly place: { host: string; path: string },
+    private readonly registries: Registries,
+  ) {
+    const { host, path } = place;
+    this.#name = `${host}/${path}`;
+    this.#origin = `${registries.allowsPlain(host) ? "http" : "https"}://${host === DOCKER_HUB ? "registry-1.docker.io" : host}`;
+  }
+
+  async manifest(tagOrDigest: string): Promise<Manifest> {
+    // With */* a registry says that an OCI manifest does not exist.
+    return toManifest(
+      await this.#pull("manifests", tagOrDigest, { accept: MANIFEST_TYPES.join(", ") }),
+      tagOrDigest,
+      this.#name,
+    );
+  }
+
+  async blob(descriptor: Descriptor): Promise<Uint8Array> {
+    return verified(await this.#pull("blobs", descriptor.digest, {}), descriptor, this.#name);
+  }
+
+  async #pull(kind: string, name: string, headers: Headers): Promise<Uint8Array> {
+    if (!URL.canParse(this.#origin)) throw new LookupError(`${this.place.host} is no valid host`);
+    let hasSignedIn = false;
+    for (let retries = 0; ;) {
+      const [origin, used] = [this.#origin, this.#authorisation];
+      const { reply, isFromRegistry } = await this.#follow(
+        new URL(`${origin}/v2/${this.place.path}/${kind}/${name}`),
+        headers,
+        await used,
+      );
+      const challenge =
+        isFromRegistry && reply.status === 401 ? parseChallenge(reply.header("www-authenticate") ?? "") : undefined;
+      if (reply.status === 200) return reply.body;
+      if (challenge && !hasSignedIn) {
+        hasSignedIn = true;
+        // Another request may have signed in meanwhile.
+        if (this.#authorisation === used) this.#authorisation = this.#signIn(challenge);
+      } else if (reply.status === 400 && origin.startsWith("http:") && textOf(reply).includes("HTTPS")) {
+        this.#origin = origin.replace("http:", "https:");
+      } else if ((reply.status === 429 || reply.status >= 500) && retries < MOST_RETRIES) {
+        const wish = Number.parseFloat(reply.header("retry-after") ?? "");
+        await sleep(Math.min(wish >= 0 ? wish : 0.25 * 2 ** retries, LONGEST_PAUSE_SECONDS) * 1000);
+        retries++;
+      } else throw this.#refusal(reply, name);
+    }
+  }
+
+  async #follow(
+    start: URL,
+    headers: Headers,
+    authorization: string | undefined,
+  ): Promise<{ reply: Reply; isFromRegistry: boolean }> {
+    for (let url = start, hops = 0; hops <= MOST_REDIRECTS; hops++) {
+      const isFromRegistry = url.origin === start.origin;
+      const reply = await this.registries.http.get(url, {
+        ...headers,
+        ...(authorization && isFromRegistry && { authorization }),
+      });
+      const location = reply.status >= 300 && reply.status < 400 ? reply.header("location") : undefined;
+      if (location === undefined || !URL.canParse(location, url.href)) return { reply, isFromRegistry };
+      const next = new URL(location, url);
+      if (next.protocol !== "https:" && (next.protocol !== "http:" || url.protocol === "https:"))
+        throw new LookupError(`${this.place.host} redirects to an address without TLS`);
+      url = next;
+    }
+    throw new LookupError(`${this.place.host} redirects more than ${MOST_REDIRECTS} times`);
+  }
+
+  async #signIn({ scheme, parameters }: Challenge): Promise<string> {
+    const { host, path } = this.place;
+    const login = await findLogin(host, path, this.registries.env);
+    if (scheme === "basic" && login && "user" in login) return basic(login);
+    if (scheme !== "bearer") throw this.#denied();
+
+    const realm = parameters.get("realm") ?? "";
+    const url = URL.canParse(realm) ? new URL(realm) : undefined;
+    const mayBePlain =
+      url?.protocol === "http:" && this.#origin.startsWith("http:") && this.registries.allowsPlain(url.host);
+    if (!url || (url.protocol !== "https:" && !mayBePlain))
+      throw new LookupError(`${host} names no token service with TLS`);
+    const service = parameters.get("service");
+    const reply = await this.#askForToken(
+      url,
+      { ...(service && { service }), scope: `repository:${path}:pull` },
+      login,
+    );
+    if (reply.status >= 500) throw new LookupError(`the token service of ${host} answered ${reply.status}`);
+    const answer = reply.status === 200 ? jsonOf(reply.body) : undefined;
+    const token = stringAt(answer, "token") || stringAt(answer, "access_token");
+    if (!/^[!-~]+$/.test(token)) throw this.#denied();
+    // It is kept until the registry refuses it.
+    return `Bearer ${token}`;
+  }
+
+  #askForToken(url: URL, fields: Record<string, string>, login: Login | undefined): Promise<Reply> {
+    const { http } = this.registries;
+    if (login && "identityToken" in login) {
+      const form = {
+        ...fields,
+        grant_type: "refresh_token",
+        refresh_token: login.identityToken,
+        client_id: "holdshort",
+      };
+      const headers = { "content-type": "application/x-www-form-urlencoded" };
+      return http.send(url, { method: "POST", headers, body: new URLSearchParams(form).toString() });
+    }
+    for (const [name, value] of Object.entries(fields)) url.searchParams.set(name, value);
+    return http.get(url, login ? { authorization: basic(login) } : {});
+  }
+
+  #denied(): LookupError {
+    return new LookupError(
+      `${this.#name} may not be pulled, or does not exist; log in with docker login or podman login`,
+    );
+  }
+
+  #refusal({ status, body }: Reply, name: string): LookupError {
+    if (status === 401 || status === 403) return this.#denied();
+    if (status === 404) return new ContentMissing(`${this.#name} has no ${name}`);
+    const code = /^\w{1,40}$/.exec(stringAt(listAt(jsonOf(body), "errors")[0], "code"))?.[0];
+    return new LookupError(`${this.place.host} answered ${status}${code ? ` (${code})` : ""}`);
+  }
+}
+
+function basic({ user, password }: { user: string; password: string }): string {
+  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+}

@@ -1,0 +1,104 @@
+import { defineCheck } from "../../../core/check.js";
+import type { Check } from "../../../core/check.js";
+import type { ObjectRef } from "../../../core/finding.js";
+import type { KubeObject } from "../../../k8s/object.js";
+import { titleOf } from "../../../k8s/resource.js";
+import type { InventoryEntry } from "../installation/record.js";
+
+/** An object of the manifest, and what the cluster says to it. */
+export interface Arrival {
+  object: KubeObject;
+  /** Of the object that is there already: "" if it has none. */
+  owner?: string;
+  refusal?: string;
+  /** Why the server could not try it. */
+  untried?: string;
+}
+
+/** An object on record that is no longer wanted, and is still ours. */
+export interface Departure {
+  entry: InventoryEntry;
+  ref: ObjectRef;
+  keptBecause?: string;
+  refusal?: string;
+}
+
+export interface Changes {
+  owner: string;
+  adopts: boolean;
+  arrivals: readonly Arrival[];
+  departures: readonly Departure[];
+  /** The namespaces that are needed, and that neither exist nor will. */
+  absentNamespaces: readonly string[];
+}
+
+const isForeign = ({ owner }: Arrival, changes: Changes): boolean =>
+  owner !== undefined && owner !== changes.owner && !changes.adopts;
+
+const notOwned = defineCheck({
+  id: "cnab/object-not-owned",
+  severity: "error",
+  summary: "An object of the manifest exists, and is not this installation's.",
+  why: "A server-side apply would merge into it without a word, and an uninstall would then delete it.",
+  remedy: "Rename or remove one of the two. To take it over, pass --adopt.",
+  *run(changes: Changes) {
+    for (const { object, owner } of changes.arrivals.filter((arrival) => isForeign(arrival, changes)))
+      yield {
+        message: `${titleOf(object.ref)} exists${owner ? `, and belongs to ${owner}` : ""}`,
+        at: object.at("metadata", "name"),
+      };
+  },
+});
+
+export const applyRejected = defineCheck({
+  id: "cnab/apply-rejected",
+  severity: "error",
+  summary: "The API server refuses an object in a dry run.",
+  why: "The real apply would stop there, with the objects before it changed.",
+  remedy: "Correct the object, as with --kustomize. To overrule another field manager, pass --force-conflicts.",
+  *run(changes: Changes) {
+    for (const name of changes.absentNamespaces)
+      yield {
+        message: `there is no namespace ${name}`,
+        remedy: "Create it. For the installation's own, --create-namespace does that.",
+      };
+    for (const { object, refusal, untried } of changes.arrivals.filter((arrival) => !isForeign(arrival, changes))) {
+      if (refusal) yield { message: `${titleOf(object.ref)}: ${refusal}`, at: object.atKey() };
+      if (untried)
+        yield { cause: "off", reason: `the server cannot try an object before ${untried}`, at: object.atKey() };
+    }
+    for (const { ref, refusal } of changes.departures)
+      if (refusal)
+        yield {
+          message: `${titleOf(ref)} cannot be deleted: ${refusal}`,
+          object: ref,
+          remedy: "Lift what protects it, or annotate it with holdshort/keep=true.",
+        };
+  },
+});
+
+const pruneObject = defineCheck({
+  id: "cnab/prune-object",
+  severity: "info",
+  summary: "An object is to be deleted.",
+  why: "It was part of the installation, and no longer is.",
+  remedy: "To keep it, annotate it with holdshort/keep=true.",
+  run: ({ departures }: Changes) =>
+    departures
+      .filter(({ keptBecause }) => !keptBecause)
+      .map(({ ref }) => ({ message: `${titleOf(ref)} is to be deleted`, object: ref })),
+});
+
+const pruneRetained = defineCheck({
+  id: "cnab/prune-retained",
+  severity: "warning",
+  summary: "An object is no longer part of the installation, but is kept.",
+  why: "Deleting it could lose data.",
+  remedy: "Delete it by hand when it is no longer needed. --prune-data deletes those that are not marked to be kept.",
+  run: ({ departures }: Changes) =>
+    departures
+      .filter(({ keptBecause }) => keptBecause)
+      .map(({ ref, keptBecause }) => ({ message: `${titleOf(ref)} is kept, as ${keptBecause}`, object: ref })),
+});
+
+export const CHANGE_CHECKS: readonly Check<Changes>[] = [notOwned, applyRejected, pruneObject, pruneRetained];

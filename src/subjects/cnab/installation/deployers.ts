@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Access } from "../../../cluster/cluster.js";
+import { describeServer, findServed } from "../../../cluster/discovery.js";
+import { LookupError } from "../../../core/errors.js";
+import { stringAt } from "../../../core/value.js";
+import { NOT_FOUND, runProgram } from "../../../host/program.js";
+import { groupKindOf } from "../../../k8s/resource.js";
+import { CRD_KIND, versionsOf } from "../../../k8s/structural/definition.js";
+import type { FinalManifest } from "../manifest/finish.js";
+import { LineLog } from "../runtime/line-log.js";
+import { FIELD_MANAGER } from "./survey.js";
+import type { Target } from "./target.js";
+
+// The programs that can deploy a manifest. Each gets the text that was judged, and nothing else.
+
+export interface Deployment {
+  target: Target;
+  name: string;
+  namespace: string;
+  forcesConflicts: boolean;
+  timeoutSeconds: number;
+  signal?: AbortSignal;
+  onLine: (line: string) => void;
+}
+
+const CRD_SECONDS = 60;
+
+/** Before the go, so that a missing program changes nothing. */
+export async function requireProgram(program: "kubectl" | "kapp"): Promise<void> {
+  const { failure } = await runProgram(program, program === "kapp" ? ["version"] : ["version", "--client"], {
+    timeoutSeconds: 60,
+  });
+  if (failure === NOT_FOUND) throw new LookupError(`deploying needs ${program} on PATH`);
+}
+
+function accessFlags({ kubeconfig, context }: Access, contextFlag: string): string[] {
+  return [...(kubeconfig ? [`--kubeconfig=${kubeconfig}`] : []), ...(context ? [`--${contextFlag}=${context}`] : [])];
+}
+
+async function call(
+  program: string,
+  args: readonly string[],
+  stdin: string,
+  { timeoutSeconds, signal, onLine }: Deployment,
+): Promise<void> {
+  const [out, err] = [new LineLog(onLine), new LineLog(onLine)];
+  const { failure } = await runProgram(program, args, {
+    stdin,
+    timeoutSeconds,
+    signal,
+    onOutput: out.write,
+    onLog: err.write,
+  });
+  for (const log of [out, err]) log.flush();
+  if (failure !== undefined) throw new LookupError(`${program} ${failure}${err.last && `: ${err.last}`}`);
+}
+
+/** Throws a `LookupError`. */
+export async function applyWithKubectl(manifest: FinalManifest, deployment: Deployment): Promise<void> {
+  const { target, forcesConflicts } = deployment;
+  const args = [
+    "apply",
+    "--server-side",
+    `--field-manager=${FIELD_MANAGER}`,
+    ...(forcesConflicts ? ["--force-conflicts"] : []),
+    ...accessFlags(target.access, "context"),
+    "-f",
+    "-",
+  ];
+  if (manifest.foundation) await call("kubectl", args, manifest.foundation, deployment);
+  await untilServed(manifest, deployment);
+  if (manifest.rest) await call("kubectl", args, manifest.rest, deployment);
+}
+
+/** A CRD shows in discovery once it is established, and that is where kubectl looks. */
+async function untilServed({ objects }: FinalManifest, { target, signal }: Deployment): Promise<void> {
+  const crds = objects.filter(({ ref }) => groupKindOf(ref) === CRD_KIND);
+  for (const deadline = Date.now() + CRD_SECONDS * 1000; crds.length > 0; await sleep(100)) {
+    const server = await describeServer(target.api);
+    const waiting = crds.find(({ typedValue: crd }) => {
+      const [group, kind] = [stringAt(crd, "spec", "group"), stringAt(crd, "spec", "names", "kind")];
+      return versionsOf(crd).some(
+        ({ name, isServed }) => isServed && !findServed(server, { apiVersion: `${group}/${name}`, kind }),
+      );
+    });
+    if (!waiting) return;
+    if (signal?.aborted || Date.now() > deadline)
+      throw new LookupError(`the CRD ${waiting.ref.name} was not established within ${CRD_SECONDS} s`);
+  }
+}
+
+/** Without a manifest it deletes the app. Throws a `LookupError`. */
+export function runKapp(manifest: FinalManifest | undefined, deployment: Deployment): Promise<void> {
+  const { target, name, namespace } = deployment;
+  const args = [
+    manifest ? "deploy" : "delete",
+    "-a",
+    name,
+    "-n",
+    namespace,
+    ...(manifest ? ["-f", "-"] : []),
+    "-y",
+    ...accessFlags(target.access, "kubeconfig-context"),
+  ];
+  return call("kapp", args, manifest ? manifest.foundation + manifest.rest : "", deployment);
+}

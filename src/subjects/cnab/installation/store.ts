@@ -1,0 +1,86 @@
+import type { ApiClient } from "../../../cluster/client.js";
+import { readOf } from "../../../cluster/cluster.js";
+import type { ApiWriter } from "../../../cluster/writer.js";
+import { stringAt } from "../../../core/value.js";
+import type { Value } from "../../../core/value.js";
+import { digestOf } from "../../../oci/content.js";
+import { installationBusy } from "../checks/installation.js";
+import { Refusal } from "../refusal.js";
+import { History } from "./history.js";
+import { OWNER } from "./marks.js";
+import { fromSecret, RECORD_TYPE, secretName, toSecret } from "./record.js";
+import type { ActionRecord, Status } from "./record.js";
+import { ulid } from "./ulid.js";
+
+const SECRETS = { apiVersion: "v1", plural: "secrets", isNamespaced: true };
+
+/** In all namespaces if none is given. */
+export function listRecordSecrets(api: ApiClient, namespace: string | undefined, name?: string): Promise<Value[]> {
+  const query = {
+    labelSelector: name === undefined ? OWNER : `${OWNER}=${name}`,
+    fieldSelector: `type=${RECORD_TYPE}`,
+  };
+  return api.list({ ...readOf(SECRETS, namespace), query }, (secret) => secret);
+}
+
+export function toHistory(secrets: readonly Value[]): History {
+  return new History(secrets.map(fromSecret).toSorted((a, b) => a.number - b.number));
+}
+
+export function withResult(record: Omit<ActionRecord, "result">, status: Status, message?: string): ActionRecord {
+  const digests = Object.entries(record.outputs).map(([name, text]) => [
+    name,
+    { contentDigest: digestOf(Buffer.from(text, "base64")) },
+  ]);
+  const result = {
+    id: ulid(),
+    claimId: record.claim.id,
+    created: new Date().toISOString(),
+    status,
+    ...(message && { message }),
+  };
+  return { ...record, result: { ...result, ...(digests.length > 0 && { outputs: Object.fromEntries(digests) }) } };
+}
+
+/** The records of one installation. Each method throws a `LookupError`. */
+export class RecordStore {
+  constructor(
+    private readonly api: ApiWriter,
+    readonly namespace: string,
+    private readonly name: string,
+  ) {}
+
+  async history(): Promise<History> {
+    return toHistory(await listRecordSecrets(this.api, this.namespace, this.name));
+  }
+
+  /** Making the next record is taking the lock: of two runs that saw the same history, one is refused. */
+  async begin(record: ActionRecord, { isTrial = false } = {}): Promise<ActionRecord> {
+    const query = isTrial ? { dryRun: "All" } : undefined;
+    const { status, value } = await this.api.demand(
+      { method: "POST", path: this.#pathOf(), body: toSecret(record), query },
+      409,
+    );
+    if (status === 409) throw new Refusal(installationBusy, `another run on ${this.name} has started meanwhile`);
+    return { ...record, resourceVersion: stringAt(value, "metadata", "resourceVersion") };
+  }
+
+  /** Throws a `Refusal` if someone else has changed it since it was read. */
+  async update(record: ActionRecord): Promise<void> {
+    const { refusal } = await this.api.demand(
+      { method: "PUT", path: this.#pathOf(record), body: toSecret(record) },
+      404,
+      409,
+    );
+    if (refusal !== undefined)
+      throw new Refusal(installationBusy, `another run has changed the record ${secretName(this.name, record.number)}`);
+  }
+
+  async remove(records: readonly ActionRecord[]): Promise<void> {
+    for (const record of records) await this.api.demand({ method: "DELETE", path: this.#pathOf(record) }, 404);
+  }
+
+  #pathOf(record?: ActionRecord): string {
+    return readOf(SECRETS, this.namespace, record && secretName(this.name, record.number)).path;
+  }
+}

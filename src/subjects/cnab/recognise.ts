@@ -1,0 +1,24 @@
+import { isMap } from "../../core/value.js";
+import { decodeText } from "../../input/encoding.js";
+import { childPath, entryType } from "../../input/files.js";
+import { attempt } from "../../input/input-error.js";
+import { tryParseJson } from "../../input/json.js";
+import { mentions } from "../../input/sniff.js";
+
+const KEY = "invocationImages";
+
+/** Many tools have a bundle.json, so the key decides. One that has it and does not parse is a broken bundle. */
+export function isDescriptor(bytes: Uint8Array): boolean {
+  if (!mentions(bytes, KEY)) return false;
+  const text = attempt(() => decodeText(bytes));
+  if (typeof text !== "string" || !text.trimStart().startsWith("{")) return false;
+  const value = tryParseJson(text);
+  return value === undefined ? !text.includes('"apiVersion"') : isMap(value) && Object.hasOwn(value, KEY);
+}
+
+export function descriptorIn(folder: string): string {
+  const [plain, porter] = [childPath(folder, "bundle.json"), childPath(folder, ".cnab/bundle.json")];
+  return attempt(() => entryType(plain)) === "missing" && attempt(() => entryType(porter)) !== "missing"
+    ? porter
+    : plain;
+}

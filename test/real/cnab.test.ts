@@ -1,0 +1,456 @@
+import { spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { startControlPlane, until } from "../../scripts/control-plane.mjs";
+import { startRegistry } from "../../scripts/registry.mjs";
+import { installBundle, listInstallations, renderBundle, uninstallBundle, upgradeBundle } from "../../src/index.js";
+import { CLI, holdshort, ROOT } from "../support/cli.js";
+import {
+  descriptor,
+  MANIFEST,
+  permissions,
+  pinned,
+  rendering,
+  rule,
+  settings,
+  SOME_DIGEST,
+  stream,
+} from "../support/cnab.js";
+import { claim, deployment, widget, widgetCrd } from "../support/objects.js";
+import { Content } from "../support/oci.js";
+import { podmanEnvironment, pushInstaller } from "../support/podman.js";
+import { scratch } from "../support/scratch.js";
+
+const folder = mkdtempSync(join(tmpdir(), "holdshort-cnab-"));
+let plane, registry, shell;
+let count = 0;
+
+beforeAll(async () => {
+  for (const [name, value] of Object.entries(podmanEnvironment(folder))) vi.stubEnv(name, value);
+  [plane, registry] = await Promise.all([startControlPlane(folder), startRegistry(folder)]);
+  // One image serves most tests: it runs its parameter.
+  const run =
+    '#!/bin/sh\nset -e\nexport KUBECONFIG=/cnab/app/kubeconfig HOME=/tmp\neval "${SCRIPT:-kubectl apply -f /cnab/app/manifest.yaml}"\n';
+  shell = pushInstaller(folder, `${registry.host}/shell:1`, { run }, { hasKubectl: true });
+});
+
+afterAll(async () => {
+  await Promise.all([plane?.stop(), registry?.stop()]);
+  vi.unstubAllEnvs();
+  rmSync(folder, { recursive: true, force: true });
+});
+
+const kubectl = (...args) =>
+  spawnSync("kubectl", [...args, "--kubeconfig", plane.kubeconfig], { encoding: "utf8" }).stdout;
+const saved = (bundle) => `${scratch({ "bundle.json": JSON.stringify(bundle) })}/bundle.json`;
+const transparent = (objects, rest = {}) =>
+  saved(descriptor({ images: { [MANIFEST]: registry.pushManifest(`app:${++count}`, stream(objects)) }, ...rest }));
+const scripted = (script, { definitions = {}, parameters = {}, ...rest }: any = {}) =>
+  saved(
+    descriptor({
+      invocationImages: [shell],
+      definitions: { text: { type: "string" }, script: { type: "string", default: script }, ...definitions },
+      parameters: { script: { definition: "script", destination: { env: "SCRIPT" } }, ...parameters },
+      ...rest,
+    }),
+  );
+const KUBECONFIG = { kubeconfig: { path: "/cnab/app/kubeconfig", required: true } };
+const opaque = (script, rest = {}) =>
+  scripted(script, { credentials: KUBECONFIG, custom: permissions(rule()), ...rest });
+
+/** A new namespace. `state` changes with any write to it. */
+async function site(namespace = `n${++count}`) {
+  await plane.create("/api/v1/namespaces", { metadata: { name: namespace } });
+  const kinds = "configmaps,deployments,persistentvolumeclaims,serviceaccounts,roles,rolebindings";
+  const list = (what, ...format) =>
+    kubectl("get", what, "-n", namespace, ...format)
+      .split("\n")
+      .filter(Boolean);
+  const log: string[] = [];
+  return {
+    namespace,
+    log,
+    at: { name: "app", namespace, kubeconfig: plane.kubeconfig, onLog: (line) => log.push(line) },
+    flags: ["--name", "app", "-n", namespace, "--kubeconfig", plane.kubeconfig],
+    names: (what = kinds) => list(what, "-o", "name").map((name) => name.split("/")[1]),
+    state: () =>
+      list(`${kinds},secrets`, "--no-headers", "-o", "custom-columns=:metadata.name,:metadata.resourceVersion"),
+    get: (kind, name) => JSON.parse(kubectl("get", kind, name, "-n", namespace, "-o", "json")),
+  };
+}
+
+const errors = ({ findings }) => findings.filter(({ severity }) => severity === "error").map(({ check }) => check);
+const ids = ({ findings }) => findings.map(({ check }) => check);
+const done = (report) =>
+  expect({
+    errors: report.findings.filter(({ severity }) => severity === "error"),
+    failed: report.skipped.filter(({ cause }) => cause === "failed"),
+    status: report.installation?.status,
+  }).toEqual({ errors: [], failed: [], status: "succeeded" });
+const containers = () => spawnSync("podman", ["ps", "--all", "--quiet"], { encoding: "utf8" }).stdout;
+
+describe("a transparent bundle", () => {
+  test("installs, upgrades with a prune that keeps data, and uninstalls without its registry", async () => {
+    const { at, names, get, namespace } = await site();
+    const kustomize = scratch({ "kustomization.yaml": "commonAnnotations: {team: tower}" });
+    done(
+      await installBundle(transparent([settings("old"), settings("kept"), claim(), deployment()]), {
+        ...at,
+        kustomize,
+      }),
+    );
+    expect(names()).toEqual(["kept", "old", "web", "data"]);
+
+    const upgrade = await upgradeBundle(transparent([settings("kept", { a: "no" }), deployment()]), at);
+    done(upgrade);
+    expect(ids(upgrade)).toEqual(expect.arrayContaining(["cnab/prune-object", "cnab/prune-retained"]));
+    expect(names()).toEqual(["kept", "web", "data"]);
+    expect(get("configmap", "kept")).toMatchObject({
+      data: { a: "no" },
+      metadata: { annotations: { team: "tower", "holdshort/installation": `${namespace}/app` } },
+    });
+    expect(await listInstallations(at)).toMatchObject([{ name: "app", action: "upgrade", number: 2, objects: 2 }]);
+
+    done(await uninstallBundle(undefined, at));
+    expect([names(), names("secrets")]).toEqual([["data"], []]);
+  });
+
+  test("brings a namespace, a CRD and its object in one go", async () => {
+    const at = { name: "app", namespace: "made", kubeconfig: plane.kubeconfig };
+    const bundle = transparent([widget("w", { size: 1 }), widgetCrd()]);
+    expect(errors(await installBundle(bundle, at))).toEqual(["cnab/apply-rejected"]);
+    done(await installBundle(bundle, { ...at, createNamespace: true }));
+    expect(kubectl("get", "widgets", "-n", "made", "-o", "name")).toBe("widget.example.com/w\n");
+    done(await uninstallBundle(undefined, at));
+    expect(kubectl("get", "widgets", "-n", "made", "-o", "name") + kubectl("get", "crds", "-o", "name")).toMatch(
+      /^customresourcedefinition\S+\n$/,
+    );
+  });
+
+  test("installs from a registry reference, with the images that were published beside it", async () => {
+    const { at, names } = await site();
+    const content = new Content();
+    const [installer, artifact] = [content.image(), content.artifact(stream([settings("a")]))];
+    const images = { [MANIFEST]: pinned("example.invalid/gone:1", artifact) };
+    const bundle = descriptor({ invocationImages: [pinned("example.invalid/installer:1", installer)], images });
+    await content.tag("1", content.bundle(bundle, installer, artifact)).push(registry.host, "published");
+    done(await installBundle(`${registry.host}/published:1`, at));
+    expect(names()).toEqual(["a"]);
+    expect(errors(await installBundle(shell.image, at))).toEqual(["cnab/not-a-bundle"]);
+  });
+
+  const escaping = () => {
+    const content = new Content();
+    const images = { [MANIFEST]: pinned("example.invalid/a:1", content.artifact(stream([settings("a")]))) };
+    return `${scratch({ "b.tgz": content.thick(descriptor({ images }), { "../out": "x" }) })}/b.tgz`;
+  };
+  const wrongDigest = () =>
+    saved(
+      descriptor({
+        images: {
+          [MANIFEST]: { ...registry.pushManifest("wrong:1", stream([settings("a")])), contentDigest: SOME_DIGEST },
+        },
+      }),
+    );
+  const denial = () => ({
+    policy: [scratch({ "p.rego": 'package main\ndeny contains "no" if input.metadata.name == "b"' })],
+  });
+  const huge = () => ({ description: randomBytes(1_200_000).toString("base64") });
+
+  test.for([
+    ["policy/deny", () => transparent([settings("a"), settings("b")]), denial],
+    ["cnab/digest-mismatch", wrongDigest],
+    ["cnab/archive-invalid", escaping],
+    ["cnab/object-not-owned", () => transparent([settings("a"), settings("theirs")])],
+    ["cnab/apply-rejected", () => transparent([settings("a"), deployment(undefined, { replicas: -1 })])],
+    ["cnab/claim-too-large", () => transparent([settings("a")], huge())],
+    [undefined, () => transparent([settings("a")]), () => ({ dryRun: true })],
+  ])("%s changes nothing", async ([id, bundle, options = () => ({})]: any) => {
+    const { at, state, namespace } = await site();
+    await plane.create(`/api/v1/namespaces/${namespace}/configmaps`, settings("theirs"));
+    const before = state();
+    const report = await installBundle(bundle(), { ...at, ...options() });
+    expect([errors(report), report.installation, state()]).toEqual([id ? [id] : [], undefined, before]);
+  });
+
+  test("of two installs at once, one changes nothing", async () => {
+    const { at, names } = await site();
+    const bundles = ["a", "b"].map((name) => transparent([settings(name)]));
+    const reports = await Promise.all(bundles.map((bundle) => installBundle(bundle, at)));
+    const winner = reports.findIndex(({ verdict }) => verdict === "go");
+    expect(errors(reports[1 - winner])).toEqual(["cnab/installation-busy"]);
+    expect([names(), names("secrets")]).toEqual([["ab"[winner]], ["holdshort.app.v1"]]);
+  });
+
+  test("an action must fit what is on record", async () => {
+    const { at, namespace, get } = await site();
+    const bundle = transparent([deployment(undefined, { replicas: 1 })]);
+    expect(errors(await upgradeBundle(bundle, at))).toEqual(["cnab/installation-missing"]);
+    done(await installBundle(bundle, at));
+    expect(errors(await installBundle(bundle, at))).toEqual(["cnab/installation-exists"]);
+    expect(errors(await upgradeBundle(transparent([settings("a")], { name: "other" }), at))).toEqual([
+      "cnab/installation-changed",
+    ]);
+
+    kubectl("scale", "deployment/web", "--replicas=3", "-n", namespace);
+    expect(errors(await upgradeBundle(bundle, at))).toEqual(["cnab/apply-rejected"]);
+    done(await upgradeBundle(bundle, { ...at, forceConflicts: true }));
+    expect(get("deployment", "web").spec.replicas).toBe(1);
+  });
+
+  test("a user without rights gets no verdict", async () => {
+    const report = await installBundle(transparent([settings("a")]), { ...(await site()).at, context: "nobody" });
+    expect(report).toMatchObject({ verdict: "incomplete", skipped: [{ check: "cnab/not-judged" }] });
+  });
+
+  test("an install that is killed after its apply forgets no object", async () => {
+    const { at, flags, names } = await site();
+    const dying = '#!/bin/sh\nPATH=${PATH#*:}\nkubectl "$@"\nif [ "$1" = apply ]; then kill -KILL $PPID; fi\n';
+    const bin = scratch({ kubectl: dying });
+    spawnSync("chmod", ["+x", `${bin}/kubectl`]);
+    const env = { PATH: bin + delimiter + process.env.PATH };
+    expect(holdshort(["cnab", "install", transparent([settings("first")]), ...flags], { env }).status).toBeNull();
+    expect(names()).toEqual(["first"]);
+
+    const next = transparent([settings("second")]);
+    expect(errors(await upgradeBundle(next, at))).toEqual(["cnab/installation-busy"]);
+    done(await upgradeBundle(next, { ...at, forceUnlock: true }));
+    expect(names()).toEqual(["second"]);
+  });
+
+  test("kapp is given the judged manifest and the installation's name", async () => {
+    const { flags, namespace } = await site();
+    const bin = scratch({ kapp: '#!/bin/sh\n{ echo "$@"; cat; } >> "$0.calls"\n' });
+    spawnSync("chmod", ["+x", `${bin}/kapp`]);
+    const env = { PATH: bin + delimiter + process.env.PATH };
+    const bundle = transparent([settings("a")]);
+    const manifest = holdshort(["cnab", "render", bundle, ...flags.slice(0, 4), "--deployer", "kapp"]).stdout;
+    expect(holdshort(["cnab", "install", bundle, ...flags, "--deployer", "kapp"], { env }).status).toBe(0);
+    expect(holdshort(["cnab", "uninstall", ...flags], { env }).status).toBe(0);
+    const access = `-y --kubeconfig=${plane.kubeconfig} --kubeconfig-context=admin`;
+    expect(readFileSync(`${bin}/kapp.calls`, "utf8")).toBe(
+      `version\ndeploy -a app -n ${namespace} -f - ${access}\n${manifest}version\ndelete -a app -n ${namespace} ${access}\n`,
+    );
+  });
+
+  test("a trusted image can deploy", async () => {
+    const { at, names } = await site();
+    done(
+      await installBundle(transparent([settings("a")]), { ...at, deployer: `${shell.image}@${shell.contentDigest}` }),
+    );
+    done(await upgradeBundle(transparent([settings("b")]), at));
+    expect(names()).toEqual(["b"]);
+  });
+});
+
+describe("a rendered bundle", () => {
+  const OUT = "/cnab/app/outputs/manifest";
+  const writes = (data) => `echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: made}, data: {${data}}}" > ${OUT}`;
+
+  test("renders with no network and no credential, and remembers the user's parameters", async () => {
+    const { at, get, log } = await site();
+    const bundle = (usual) =>
+      scripted(
+        `test ! -e $KUBECONFIG; echo "word $WORD"; ${writes("word: $WORD, fixed: $FIXED, links: $(ls /sys/class/net | grep -c eth || true)x")}`,
+        {
+          ...rendering(),
+          credentials: KUBECONFIG,
+          definitions: {
+            word: { type: "string", writeOnly: true },
+            fixed: { type: "string", readOnly: true, default: usual },
+          },
+          parameters: {
+            word: { definition: "word", required: true, destination: { env: "WORD" } },
+            fixed: { definition: "fixed", destination: { env: "FIXED" } },
+          },
+        },
+      );
+    expect(errors(await installBundle(bundle("one"), at))).toEqual(["cnab/parameter-missing"]);
+    done(await installBundle(bundle("one"), { ...at, parameters: { word: "swordfish" } }));
+    const upgrade = await upgradeBundle(bundle("two"), at);
+    done(upgrade);
+    expect(ids(upgrade)).toContain("cnab/parameter-read-only");
+    expect(get("configmap", "made").data).toEqual({ word: "swordfish", fixed: "one", links: "0x" });
+    expect(log).toContain("word ***");
+    expect(containers()).toBe("");
+  });
+
+  test.for([
+    ["cnab/render-failed", "exit 3"],
+    ["cnab/render-failed", "sleep 600", { timeoutSeconds: 3 }],
+    ["cnab/output-missing", "true"],
+    ["cnab/output-invalid", `ln -s /cnab/claim.json ${OUT}`],
+  ])("%s after %s", async ([id, script, options]: any) => {
+    const { report, manifest } = await renderBundle(scripted(script, rendering()), options);
+    expect([errors(report), manifest, containers()]).toEqual([[id], undefined, ""]);
+  });
+
+  test("runs from a thick archive", async () => {
+    const bundle = JSON.parse(readFileSync(scripted(writes("a: b"), rendering()), "utf8"));
+    bundle.invocationImages = [{ ...shell, image: "example.invalid/shell:1" }];
+    const root = scratch({ "in/bundle.json": JSON.stringify(bundle) });
+    registry.oras("cp", "--from-plain-http", "--to-oci-layout", shell.image, `${root}/in/artifacts/layout:shell`);
+    spawnSync("tar", ["-C", `${root}/in`, "-czf", `${root}/b.tgz`, "."]);
+    const { report, manifest } = await renderBundle(`${root}/b.tgz`);
+    expect([report.skipped, manifest]).toEqual([[], expect.stringContaining("name: made")]);
+  });
+
+  test.for([
+    ["cnab/kustomize-failed", "patches: [{path: absent.yaml}]"],
+    ["cnab/kustomize-failed", "resources: [http://127.0.0.1:1/a.yaml]"],
+    ["cnab/kustomize-failed", "namePrefix: [1]"],
+    ["cnab/kustomize-no-effect", "images: [{name: other, newTag: '2'}]"],
+  ])("%s for %s", async ([id, text]) => {
+    const { report } = await renderBundle(transparent([settings("a")]), {
+      kustomize: scratch({ "kustomization.yaml": text }),
+    });
+    expect(ids(report)).toEqual([id]);
+  });
+});
+
+describe("an opaque bundle", () => {
+  test("runs only on request, with what it declared and no more, and leaves no credential", async () => {
+    const { at, names, state } = await site();
+    const outputs = { secrets: { definition: "text", path: "/cnab/app/outputs/secrets" } };
+    const verb = "$([ $CNAB_ACTION = install ] && echo create || echo delete)";
+    const bundle = opaque(
+      `kubectl ${verb} configmap own; kubectl auth can-i list secrets > /cnab/app/outputs/secrets || true`,
+      { outputs },
+    );
+    expect([(await installBundle(bundle, at)).verdict, state()]).toEqual(["incomplete", []]);
+
+    const report = await installBundle(bundle, { ...at, allowOpaque: true });
+    done(report);
+    expect([report.installation.outputs, names()]).toEqual([{ secrets: "no\n" }, ["own"]]);
+    done(await uninstallBundle(undefined, { ...at, allowOpaque: true }));
+    expect(state()).toEqual([]);
+  });
+
+  test.for([
+    ["cnab/rbac-not-grantable", { custom: permissions(rule(["nodes"])) }],
+    ["cnab/rbac-undeclared", { custom: {} }],
+    ["cnab/credential-missing", { credentials: { key: { env: "KEY", required: true } } }],
+    ["cnab/kustomization-unsupported", {}, { "kustomization.yaml": "namePrefix: a-" }],
+  ])("%s changes nothing", async ([id, fields, files]: any) => {
+    const { at, state } = await site();
+    const report = await installBundle(opaque("true", fields), {
+      ...at,
+      allowOpaque: true,
+      kustomize: files && scratch(files),
+    });
+    expect([errors(report), state()]).toEqual([[id], []]);
+  });
+
+  test("a failure is no go, is on record, and shows no credential", async () => {
+    const { flags, at, names } = await site();
+    const bundle = opaque('echo "$KEY"; cat $KUBECONFIG; exit 1', {
+      credentials: { ...KUBECONFIG, key: { env: "KEY" } },
+    });
+    const { status, stdout, stderr } = holdshort(
+      ["cnab", "install", bundle, ...flags, "--allow-opaque", "--cred", "key=env:THE_KEY", "-o", "json"],
+      {
+        env: { THE_KEY: "swordfish" },
+      },
+    );
+    expect([status, errors(JSON.parse(stdout)), names()]).toEqual([1, ["cnab/action-failed"], []]);
+    expect(stderr).toContain("| ***");
+    expect(stdout + stderr).not.toMatch(/swordfish|eyJ/);
+    expect(await listInstallations(at)).toMatchObject([{ status: "failed" }]);
+  });
+
+  test.for(["SIGKILL", "SIGINT"])("after %s midway, no credential and no container stays", async (signal: any) => {
+    const { at, flags, names, state } = await site();
+    const bundle = opaque(
+      "if [ $CNAB_ACTION = install ]; then kubectl create configmap own; sleep 600; fi; kubectl delete configmap own",
+    );
+    const child = spawn(process.execPath, [CLI, "cnab", "install", bundle, ...flags, "--allow-opaque"], {
+      stdio: "ignore",
+    });
+    const ended = once(child, "exit");
+    await until(
+      async () => names("configmaps").length > 0,
+      () => "the image did not run",
+    );
+    child.kill(signal);
+    const isKilled = signal === "SIGKILL";
+    expect([(await ended)[0], names().length]).toEqual(isKilled ? [null, 4] : [130, 1]);
+
+    done(await uninstallBundle(undefined, { ...at, allowOpaque: true, forceUnlock: isKilled }));
+    expect([state(), containers()]).toEqual([[], ""]);
+  });
+});
+
+const PATTERNS = `${ROOT}../shared/data/cnab/patterns`;
+
+describe.runIf(existsSync(PATTERNS))("the reference bundles", () => {
+  const read = (path) => readFileSync(`${PATTERNS}/${path}`, "utf8");
+  function published(name, repository, options = {}) {
+    const app = Object.fromEntries(
+      readdirSync(`${PATTERNS}/${name}/app`).map((file) => [file, read(`${name}/app/${file}`)]),
+    );
+    const { contentDigest } = pushInstaller(
+      folder,
+      `${registry.host}/demo/${repository}-installer:0.1.0`,
+      app,
+      options,
+    );
+    return (artifact?) => {
+      const manifest =
+        artifact &&
+        registry.pushManifest(`demo/${repository}-manifest:0.1.0`, read(`${name}/${artifact}/manifest.yaml`));
+      const fields = {
+        REGISTRY: registry.host,
+        INSTALLER_DIGEST: contentDigest,
+        MANIFEST_DIGEST: manifest?.contentDigest,
+        MANIFEST_SIZE: manifest?.size,
+      };
+      return saved(JSON.parse(read(`${name}/bundle.json.tmpl`).replaceAll(/@(\w+)@/g, (_, key) => fields[key])));
+    };
+  }
+  const kustomize = `${PATTERNS}/last-mile`;
+  const TEAM = { metadata: { labels: { "example.com/team": "payments" } } };
+
+  test("pattern 1", async () => {
+    const [{ at, names, get, log, state }, bundle] = [await site(), published("1-transparent", "transparent")];
+    const report = await installBundle(bundle("artifact"), { ...at, kustomize });
+    done(report);
+    expect([ids(report), names().length]).toEqual([["cnab/image-undeclared"], 3]);
+    done(await upgradeBundle(bundle("artifact-next"), at));
+    expect(names()).toHaveLength(2);
+    expect(names()).not.toContain("transparent-legacy");
+    const workload = get("deployment", names("deployments")[0]);
+    expect(workload).toMatchObject(TEAM);
+    expect(workload.spec.template.spec.containers[0].image).toMatch(/^mirror\.example\.com/);
+    done(await uninstallBundle(undefined, at));
+    expect(state()).toEqual([]);
+    expect(log.join()).not.toContain("invocation image ran");
+  });
+
+  test("pattern 2", async () => {
+    const [{ at, names, get, state }, bundle] = [await site(), published("2-render", "rendered")()];
+    done(await installBundle(bundle, { ...at, kustomize, parameters: { replicas: "4" } }));
+    expect(names()).toHaveLength(3);
+    done(await upgradeBundle(bundle, { ...at, parameters: { "with-extra": "false" } }));
+    expect(names()).toHaveLength(2);
+    expect(names()).not.toContain("rendered-extra");
+    expect(get("deployment", names("deployments")[0])).toMatchObject({ ...TEAM, spec: { replicas: 4 } });
+    done(await uninstallBundle(undefined, at));
+    expect(state()).toEqual([]);
+  });
+
+  test("pattern 3", async () => {
+    const { at: place, names, get, state } = await site("demo");
+    const [at, bundle] = [{ ...place, allowOpaque: true }, published("3-opaque", "opaque", { hasKubectl: true })()];
+    done(await installBundle(bundle, at));
+    const upgrade = await upgradeBundle(bundle, { ...at, kustomize });
+    done(upgrade);
+    expect([names(), upgrade.installation.outputs]).toEqual([["opaque-settings"], { "can-list-secrets": "no\n" }]);
+    expect(get("configmap", "opaque-settings")).toMatchObject(TEAM);
+    done(await uninstallBundle(undefined, at));
+    expect(state()).toEqual([]);
+  });
+});
