@@ -1,12 +1,13 @@
 import { Option } from "commander";
 import type { Command } from "commander";
 import { EXIT_CODES } from "../core/verdict.js";
-import type { AddonsFormat } from "../report/addons.js";
 import { addChartFlags, addClusterFlags, addVerdictFlags, toAddonsOptions } from "./cluster-flags.js";
 import type { ChartFlags, ClusterFlags } from "./cluster-flags.js";
+import type { GateFlags } from "./gate-flags.js";
+import { toGateOptions } from "./gate-flags.js";
+import { Outputs } from "./output.js";
 import type { Finish } from "./program.js";
 import { startProgress } from "./progress.js";
-import { wantsColor, writeResult } from "./streams.js";
 
 const EXAMPLES = `
 Examples:
@@ -21,17 +22,19 @@ export function addAddonsCommand(program: Command, finish: Finish): void {
   addVerdictFlags(addClusterFlags(addChartFlags(command)), "gonogo-json")
     .addOption(new Option("-v, --v <level>").hideHelp())
     .addHelpText("after", EXAMPLES)
-    .action(async (release: string | undefined, flags: ClusterFlags & ChartFlags & { output: AddonsFormat }) => {
-      const [{ checkAddons }, { formatAddonsReport }, progress] = await Promise.all([
+    .action(async (release: string | undefined, flags: ClusterFlags & ChartFlags & GateFlags) => {
+      const [outputs, gate] = [new Outputs(flags.output), await toGateOptions(flags)];
+      const [{ checkAddons }, { formatGonogoJson }, progress] = await Promise.all([
         import("../run/addons.js"),
-        import("../report/addons.js"),
+        import("../compat/gonogo.js"),
         startProgress(),
       ]);
       const report = await checkAddons({
         ...toAddonsOptions(release, flags),
+        ...gate,
         onProgress: progress.update,
       }).finally(progress.stop);
-      await writeResult(formatAddonsReport(report, flags.output, { color: wantsColor() }));
+      await outputs.write(report, { "gonogo-json": () => formatGonogoJson(report) });
       finish(EXIT_CODES[report.verdict]);
     });
 }

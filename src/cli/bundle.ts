@@ -1,14 +1,15 @@
-import { plainHttpFlag } from "./cnab-flags.js";
 import { delimiter } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
 import { UsageError } from "../core/errors.js";
 import { formatColumns } from "../report/terminal.js";
 import type { OptionalValidator } from "../run/validate-bundles.js";
+import { plainHttpFlag } from "./cnab-flags.js";
 import { addJudgingFlags, judgeAndPrint } from "./judging.js";
 import type { JudgingFlags } from "./judging.js";
+import { Outputs } from "./output.js";
 import type { Finish } from "./program.js";
-import { writeResult } from "./streams.js";
+import { writeLog, writeResult } from "./streams.js";
 
 interface Flags extends JudgingFlags {
   selectOptional?: string;
@@ -50,7 +51,7 @@ export function addBundleCommand(program: Command, finish: Finish): void {
   addJudgingFlags(command, "json-alpha1").action(async (folders: string[], flags: Flags) => {
     const { listOptionalValidators, validateBundles } = await import("../run/validate-bundles.js");
     if (flags.listOptional) {
-      await writeResult(formatValidators(listOptionalValidators(), flags.output));
+      await writeResult(formatValidators(listOptionalValidators(), new Outputs(flags.output).format));
       return finish(0);
     }
     if (folders.length === 0) throw new UsageError("name at least one bundle folder");
@@ -60,7 +61,7 @@ export function addBundleCommand(program: Command, finish: Finish): void {
       selectOptional: flags.selectOptional,
       optionalValues: flags.optionalValues,
       externalValidators: flags.alphaSelectExternal?.split(delimiter).filter((name) => name.trim() !== ""),
-      onLog: (text: string) => void process.stderr.write(text),
+      onLog: writeLog,
     };
     return finish(await judgeAndPrint(flags, (options) => validateBundles(folders, { ...options, ...request })));
   });

@@ -47,6 +47,9 @@ export function addCheckCommand(program: Command, finish: Finish): void {
   addJudgingFlags(command).action(async (paths: string[], flags: Flags) => {
     refuseTerminalInput([...paths, ...(flags.values ?? [])]);
     const { check } = await import("../run/check.js");
-    finish(await judgeAndPrint(flags, (options) => check(paths, { ...flags, ...options, valuesFiles: flags.values })));
+    const request: Omit<Flags, keyof JudgingFlags> = flags;
+    finish(
+      await judgeAndPrint(flags, (options) => check(paths, { ...request, ...options, valuesFiles: flags.values })),
+    );
   });
 }

@@ -1,17 +1,16 @@
 import { existsSync } from "node:fs";
 import { Option } from "commander";
 import type { Command } from "commander";
-import { COMMON_FORMATS } from "../report/formats.js";
 import type { AddonsOptions } from "../run/addons.js";
+import { addGateFlags } from "./gate-flags.js";
 import { addPolicyFlags, addToList, addWhole, toPolicyOptions } from "./policy-flags.js";
 import type { PolicyFlags } from "./policy-flags.js";
+import { writeLog } from "./streams.js";
 
 // What addons, upgrade and snapshot have in common.
 
 export interface ClusterFlags
-  extends
-    PolicyFlags,
-    Pick<AddonsOptions, "kubeconfig" | "context" | "allContexts" | "namespace" | "snapshot" | "failOnWarn"> {
+  extends PolicyFlags, Pick<AddonsOptions, "kubeconfig" | "context" | "allContexts" | "namespace" | "snapshot"> {
   bundle?: string[];
   directory?: string[];
   kubeContext?: string;
@@ -64,14 +63,10 @@ export function addChartFlags(command: Command): Command {
 }
 
 export function addVerdictFlags(command: Command, ...peerFormats: string[]): Command {
-  return addPolicyFlags(command)
-    .option("--snapshot <file>", "take the facts from this file instead of a cluster")
-    .addOption(
-      new Option("-o, --output <format>", "the report's format")
-        .choices([...COMMON_FORMATS, ...peerFormats])
-        .default("text"),
-    )
-    .option("--fail-on-warn", "let warnings block too");
+  return addGateFlags(
+    addPolicyFlags(command).option("--snapshot <file>", "take the facts from this file instead of a cluster"),
+    peerFormats,
+  );
 }
 
 export function toClusterOptions(flags: ClusterFlags): AddonsOptions {
@@ -83,9 +78,7 @@ export function toClusterOptions(flags: ClusterFlags): AddonsOptions {
     allContexts,
     namespace,
     snapshot,
-    failOnWarn,
   } = flags;
-  const onLog = (text: string): void => void process.stderr.write(text);
   return {
     ...toPolicyOptions(flags),
     specs: [...bundle, ...directory],
@@ -94,8 +87,7 @@ export function toClusterOptions(flags: ClusterFlags): AddonsOptions {
     allContexts,
     namespace,
     snapshot,
-    failOnWarn,
-    onLog,
+    onLog: writeLog,
   };
 }
 

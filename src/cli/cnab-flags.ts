@@ -3,10 +3,13 @@ import type { Command } from "commander";
 import { UsageError } from "../core/errors.js";
 import { printable } from "../report/terminal.js";
 import type { CnabOptions } from "../run/cnab.js";
+import type { GateFlags } from "./gate-flags.js";
+import { toGateOptions } from "./gate-flags.js";
 import { addToList, addWhole, parseSeconds, toPolicyOptions } from "./policy-flags.js";
 import type { PolicyFlags } from "./policy-flags.js";
 
-export interface CnabFlags extends PolicyFlags, Omit<CnabOptions, keyof PolicyFlags | "pattern"> {
+export interface CnabFlags
+  extends PolicyFlags, GateFlags, Omit<CnabOptions, keyof PolicyFlags | keyof GateFlags | "pattern"> {
   param?: string[];
   paramFrom?: string[];
   cred?: string[];
@@ -105,11 +108,14 @@ export async function toCnabOptions({
   renderCredential,
   pattern,
   timeout,
+  config,
+  baseline,
   ...flags
 }: CnabFlags): Promise<CnabOptions> {
   return {
     ...flags,
     ...toPolicyOptions(flags),
+    ...(await toGateOptions({ config, baseline, failOnWarn: flags.failOnWarn })),
     parameters: Object.fromEntries<string | Uint8Array>([
       ...pairsOf("--param", param),
       ...(await readSources("--param-from", paramFrom)),

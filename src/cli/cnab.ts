@@ -1,8 +1,6 @@
 import { Option } from "commander";
 import type { Command } from "commander";
 import { EXIT_CODES } from "../core/verdict.js";
-import { COMMON_FORMATS, formatReport } from "../report/formats.js";
-import type { Format } from "../report/formats.js";
 import type { CnabOptions, CnabReport, ListOptions } from "../run/cnab.js";
 import {
   addActionFlags,
@@ -13,13 +11,11 @@ import {
   toCnabOptions,
 } from "./cnab-flags.js";
 import type { CnabFlags } from "./cnab-flags.js";
+import { addGateFlags } from "./gate-flags.js";
+import { Outputs } from "./output.js";
 import { addPolicyFlags } from "./policy-flags.js";
 import type { Finish } from "./program.js";
-import { refuseTerminalInput, wantsColor, writeResult } from "./streams.js";
-
-interface Flags extends CnabFlags {
-  output: Format;
-}
+import { refuseTerminalInput, writeResult } from "./streams.js";
 
 const BUNDLE = "a bundle.json, a folder that has one, a thick archive, or a registry reference";
 const INTERRUPTED = 130;
@@ -56,10 +52,10 @@ export function addCnabCommand(program: Command, finish: Finish): void {
 }
 
 function addReportFlags(command: Command, examples: readonly string[]): Command {
-  return addPolicyFlags(command)
-    .addOption(new Option("-o, --output <format>", "the report's format").choices(COMMON_FORMATS).default("text"))
-    .option("--fail-on-warn", "let warnings block too")
-    .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
+  return addGateFlags(addPolicyFlags(command)).addHelpText(
+    "after",
+    `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`,
+  );
 }
 
 function addRender(cnab: Command, finish: Finish): void {
@@ -72,12 +68,13 @@ function addRender(cnab: Command, finish: Finish): void {
     .option("--k8s-version <version>", "the Kubernetes release to judge for, such as 1.31");
   addReportFlags(addManifestFlags(addBundleFlags(command)), [
     "holdshort cnab render bundle.json -n demo --kustomize site/ > manifest.yaml",
-  ]).action(async (bundle: string, flags: Flags) => {
+  ]).action(async (bundle: string, flags: CnabFlags) => {
     refuseTerminalInput([bundle]);
+    const outputs = new Outputs(flags.output);
     const { renderBundle } = await import("../run/cnab.js");
     const { report, manifest = "" } = await renderBundle(bundle, await toCnabOptions(flags));
     await writeResult(manifest);
-    process.stderr.write(formatReport(report, flags.output, { color: wantsColor(process.stderr) }));
+    await outputs.write(report, {}, process.stderr);
     finish(EXIT_CODES[report.verdict]);
   });
 }
@@ -90,8 +87,9 @@ function addAction(
   pick: (library: Library) => (bundle: string, options: CnabOptions) => Promise<CnabReport>,
   examples: readonly string[],
 ): void {
-  addReportFlags(addActionFlags(command), examples).action(async (bundle: string, flags: Flags) => {
+  addReportFlags(addActionFlags(command), examples).action(async (bundle: string, flags: CnabFlags) => {
     refuseTerminalInput([bundle]);
+    const outputs = new Outputs(flags.output);
     const cancellation = new AbortController();
     const cancel = (): void => {
       if (cancellation.signal.aborted) process.exit(INTERRUPTED);
@@ -104,7 +102,7 @@ function addAction(
       // Until then there is nothing to wind up, and a signal may end the process at once.
       onGo: () => void process.on("SIGINT", cancel).on("SIGTERM", cancel),
     });
-    await writeResult(formatReport(report, flags.output, { color: wantsColor() }));
+    await outputs.write(report);
     finish(report.installation?.status === "canceled" ? INTERRUPTED : EXIT_CODES[report.verdict]);
   });
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { errorMessage, UsageError } from "../core/errors.js";
 import { EXIT_CODES } from "../core/verdict.js";
+import { writeLog } from "./streams.js";
 
 // The only place that sets the exit code. Left to itself Node exits 1 on a crash, which would read as "no-go",
 // and 0 when it runs out of things to wait for, which would read as "go".
@@ -8,7 +9,7 @@ process.exitCode = EXIT_CODES.incomplete;
 
 function fail(error: unknown): void {
   const message = error instanceof UsageError ? error.message : `unexpected failure: ${errorMessage(error)}`;
-  process.stderr.write(`holdshort: ${message}\n`);
+  writeLog(`holdshort: ${message}\n`);
   process.exitCode = EXIT_CODES.incomplete;
 }
 

@@ -1,24 +1,26 @@
-import { Option } from "commander";
 import type { Command } from "commander";
 import { UsageError } from "../core/errors.js";
 import { EXIT_CODES } from "../core/verdict.js";
-import { COMMON_FORMATS } from "../report/formats.js";
-import type { Format } from "../report/formats.js";
+import { formatJson } from "../report/json.js";
 import type { PlanOptions } from "../run/plan.js";
+import type { GateFlags } from "./gate-flags.js";
+import { addGateFlags, toGateOptions } from "./gate-flags.js";
 import { parseCount } from "./judging.js";
+import type { OwnFormats } from "./output.js";
+import { Outputs } from "./output.js";
 import { addPolicyFlags, parseSeconds, toPolicyOptions } from "./policy-flags.js";
 import type { PolicyFlags } from "./policy-flags.js";
 import type { Finish } from "./program.js";
 import { startProgress } from "./progress.js";
-import { refuseTerminalInput, wantsColor, writeResult } from "./streams.js";
+import { refuseTerminalInput, wantsColor, writeLog, writeResult } from "./streams.js";
 
-interface Flags extends PolicyFlags, Omit<PlanOptions, keyof PolicyFlags> {
+interface Flags extends PolicyFlags, GateFlags, Omit<PlanOptions, keyof PolicyFlags | keyof GateFlags> {
   file: string;
-  output: Format;
 }
 
 const EXAMPLES = `
 Site rules are read from ./policy unless --policy names others.
+-o json is the plan, and sends the findings to standard error; -o report-json is the report.
 
 Examples:
   holdshort plan -f cluster.yaml --validate-only
@@ -41,16 +43,11 @@ export function addPlanCommand(program: Command, finish: Finish): void {
     .option("--timeout <time>", "the time limit for asking all nodes (default: 5m)", parseSeconds)
     .option("--save-facts <file>", "also write what the nodes said to this file")
     .option("--facts <file>", "take what the nodes said from this file, and contact none");
-  addPolicyFlags(command)
-    .addOption(
-      new Option("-o, --output <format>", "json is the plan, and sends the findings to standard error")
-        .choices(COMMON_FORMATS)
-        .default("text"),
-    )
-    .option("--fail-on-warn", "let warnings block too")
+  addGateFlags(addPolicyFlags(command), ["report-json"])
     .addHelpText("after", EXAMPLES)
-    .action(async ({ file, output, timeout, ...flags }: Flags) => {
-      if (flags.validateOnly && output === "json")
+    .action(async ({ file, output, timeout, config, baseline, ...flags }: Flags) => {
+      const outputs = new Outputs(output);
+      if (flags.validateOnly && outputs.has("json"))
         throw new UsageError("--validate-only makes no plan for -o json to write");
       refuseTerminalInput([file, flags.facts]);
       const [{ planCluster }, { formatPlan, formatPlanReport }, progress] = await Promise.all([
@@ -61,19 +58,26 @@ export function addPlanCommand(program: Command, finish: Finish): void {
       const report = await planCluster(file, {
         ...flags,
         ...toPolicyOptions(flags),
+        ...(await toGateOptions({ config, baseline, failOnWarn: flags.failOnWarn })),
         timeoutSeconds: timeout,
         onProgress: progress.update,
         onLog(text) {
           progress.stop();
-          process.stderr.write(text);
+          writeLog(text);
         },
         async onPlan(plan) {
           progress.stop();
-          if (output === "json") await writeResult(formatPlan(plan));
+          if (outputs.format === "json") await writeResult(formatPlan(plan));
         },
       }).finally(progress.stop);
-      if (output === "json") process.stderr.write(formatPlanReport(report, { color: wantsColor(process.stderr) }));
-      else await writeResult(formatPlanReport(report, { color: wantsColor() }));
+      const isPlanOut = outputs.format === "json";
+      if (isPlanOut) process.stderr.write(formatPlanReport(report, { color: wantsColor(process.stderr) }));
+      const own: OwnFormats = {
+        text: (options) => formatPlanReport(report, options),
+        json: () => (report.plan ? formatPlan(report.plan) : ""),
+        "report-json": () => formatJson(report),
+      };
+      await outputs.write(report, own, isPlanOut ? null : process.stdout);
       finish(EXIT_CODES[report.verdict]);
     });
 }

@@ -3,14 +3,17 @@ import type { Command } from "commander";
 import { UsageError } from "../core/errors.js";
 import type { Report } from "../core/report.js";
 import { EXIT_CODES } from "../core/verdict.js";
-import { COMMON_FORMATS } from "../report/formats.js";
-import type { PolicyFormat, PolicyTestFormat } from "../report/policy.js";
+import { toJsonText } from "../report/json.js";
 import type { SolutionFormat } from "../report/solutions.js";
 import { formatLocation, printable } from "../report/terminal.js";
+import type { ConfigFlags, GateFlags } from "./gate-flags.js";
+import { addConfigFlags, addGateFlags, configOf, toGateOptions } from "./gate-flags.js";
+import type { OwnFormats } from "./output.js";
+import { outputFlag, Outputs } from "./output.js";
 import { addCompilerFlags, addPolicyFlags, addToList, toPolicyOptions } from "./policy-flags.js";
 import type { PolicyFlags } from "./policy-flags.js";
 import type { Finish } from "./program.js";
-import { refuseTerminalInput, wantsColor, writeResult } from "./streams.js";
+import { refuseTerminalInput, writeResult } from "./streams.js";
 
 export function addPolicyCommand(program: Command, finish: Finish): void {
   const policy = program
@@ -40,40 +43,40 @@ function addInit(policy: Command, finish: Finish): void {
     });
 }
 
-interface ConftestFlags<Format> extends PolicyFlags {
-  output: Format;
+interface ConftestFlags extends PolicyFlags, GateFlags {
   configFile?: string;
-  failOnWarn?: boolean;
   quiet?: boolean;
   color: boolean;
   update?: string[];
 }
 
-function addConftestFlags(command: Command, ...peerFormats: PolicyTestFormat[]): Command {
+function addConftestFlags(command: Command): Command {
   return addCompilerFlags(command)
-    .addOption(
-      new Option("-o, --output <format>", "the report's format")
-        .choices([...COMMON_FORMATS, ...peerFormats])
-        .default("text"),
-    )
-    .option("--fail-on-warn", "let warnings block too")
     .option("--quiet", "print no text when there is no error or warning")
     .option("--no-color", "do not use colours");
 }
 
-async function withDefaults<Flags extends ConftestFlags<string>>(command: Command): Promise<Flags> {
+async function withDefaults<Flags extends ConftestFlags>(command: Command): Promise<Flags> {
   const { applyConftestDefaults } = await import("./conftest-defaults.js");
   await applyConftestDefaults(command, command.opts<Flags>().configFile);
   return command.opts<Flags>();
 }
 
-function isSilent({ verdict, findings }: Report, { quiet, output }: ConftestFlags<string>): boolean {
-  return (
-    quiet === true && output === "text" && verdict === "go" && findings.every(({ severity }) => severity === "info")
-  );
+/** Null if `--quiet` leaves nothing to print. */
+function streamFor(
+  { verdict, findings }: Report,
+  { quiet }: ConftestFlags,
+  { format }: Outputs,
+): NodeJS.WriteStream | null {
+  const isClean = verdict === "go" && findings.every(({ severity }) => severity === "info");
+  return quiet && format === "text" && isClean ? null : process.stdout;
 }
 
-interface CheckFlags extends ConftestFlags<PolicyFormat> {
+function loadFormats(): Promise<[typeof import("../report/policy-text.js"), typeof import("../compat/conftest.js")]> {
+  return Promise.all([import("../report/policy-text.js"), import("../compat/conftest.js")]);
+}
+
+interface CheckFlags extends ConftestFlags {
   namespace?: string[];
   allNamespaces?: boolean;
   combine?: boolean;
@@ -112,16 +115,17 @@ function addCheck(policy: Command, finish: Finish): void {
     .option("--no-fail", "exit 0 on findings; what could not be judged still exits 2")
     .option("-c, --config-file <file>", "read this instead of ./conftest.toml")
     .addOption(new Option("-u, --update <url>").argParser(addToList).hideHelp());
-  addConftestFlags(command, "conftest-json")
+  addGateFlags(addConftestFlags(command), ["conftest-json"])
     .addHelpText("after", CHECK_EXAMPLES)
     .action(async (paths: string[]) => {
       refuseTerminalInput(paths);
       const flags = await withDefaults<CheckFlags>(command);
       if (flags.update)
         throw new UsageError("holdshort does not download policy; fetch it first, and name its folder with --policy");
-      const [{ checkPolicy }, { formatPolicyReport }] = await Promise.all([
+      const outputs = new Outputs(flags.output);
+      const [{ checkPolicy }, [{ formatPolicyText }, { formatConftestJson }]] = await Promise.all([
         import("../run/policy-check.js"),
-        import("../report/policy.js"),
+        loadFormats(),
       ]);
       const {
         namespace: namespaces,
@@ -130,29 +134,29 @@ function addCheck(policy: Command, finish: Finish): void {
         ignore,
         parser,
         stdinFilename,
-        failOnWarn,
         suppressExceptions,
       } = flags;
-      const report = await checkPolicy(paths, {
+      const { results, ...report } = await checkPolicy(paths, {
         ...toPolicyOptions(flags),
+        ...(await toGateOptions(flags)),
         namespaces,
         allNamespaces,
         combine,
         ignore,
         parser,
         stdinFilename,
-        failOnWarn,
       });
-      if (!isSilent(report, flags))
-        await writeResult(
-          formatPolicyReport(report, flags.output, { color: flags.color && wantsColor(), suppressExceptions }),
-        );
+      const own: OwnFormats = {
+        text: ({ color }) => formatPolicyText(report, { color: color && flags.color, suppressExceptions }),
+        "conftest-json": () => formatConftestJson(report, results),
+      };
+      await outputs.write(report, own, streamFor(report, flags, outputs));
       const isWhole = !report.skipped.some(({ cause }) => cause === "failed");
       finish(EXIT_CODES[flags.fail ? report.verdict : isWhole ? "go" : "incomplete"]);
     });
 }
 
-interface TestFlags extends ConftestFlags<PolicyTestFormat> {
+interface TestFlags extends ConftestFlags {
   run?: string;
   verbose?: boolean;
   coverage?: boolean;
@@ -181,21 +185,29 @@ function addTest(policy: Command, finish: Finish): void {
     .option("-c, --coverage", "show which lines the tests run")
     .option("--threshold <percent>", "fail below this coverage", parsePercent)
     .option("--config-file <file>", "read this instead of ./conftest.toml");
-  addConftestFlags(command, "conftest-json", "opa-json")
+  addConfigFlags(addConftestFlags(command))
+    .addOption(outputFlag(["conftest-json", "opa-json"]))
+    .option("--fail-on-warn", "let warnings block too")
     .addHelpText("after", TEST_EXAMPLES)
     .action(async (paths: string[], given: TestFlags) => {
       if (paths.length > 0) command.setOptionValueWithSource("policy", [...(given.policy ?? []), ...paths], "cli");
       const flags = await withDefaults<TestFlags>(command);
-      const [{ testPolicy }, { formatPolicyTests }] = await Promise.all([
+      const outputs = new Outputs(flags.output);
+      const [{ testPolicy }, [{ formatTestsText }, { formatConftestJson, toConftestResult }]] = await Promise.all([
         import("../run/policy-test.js"),
-        import("../report/policy.js"),
+        loadFormats(),
       ]);
       const { run, coverage, threshold, failOnWarn, verbose } = flags;
-      const report = await testPolicy({ ...toPolicyOptions(flags), run, coverage, threshold, failOnWarn });
-      if (!isSilent(report, flags))
-        await writeResult(formatPolicyTests(report, flags.output, { color: flags.color && wantsColor(), verbose }));
+      const config = await configOf(flags);
+      const report = await testPolicy({ ...toPolicyOptions(flags), config, run, coverage, threshold, failOnWarn });
+      const own: OwnFormats = {
+        text: ({ color }) => formatTestsText(report, { color: color && flags.color, verbose }),
+        "conftest-json": () => formatConftestJson(report, report.tests.map(toConftestResult)),
+        "opa-json": () => toJsonText(report.coverage ?? report.tests),
+      };
+      await outputs.write(report, own, streamFor(report, flags, outputs));
       // opa's JSON has no place for what could not be judged.
-      if (flags.output === "opa-json") logFailures(report);
+      if (outputs.format === "opa-json") logFailures(report);
       finish(EXIT_CODES[report.verdict]);
     });
 }
@@ -206,7 +218,7 @@ function logFailures({ skipped }: Report): void {
       process.stderr.write(`holdshort: ${printable(location ? `${formatLocation(location)}: ${reason}` : reason)}\n`);
 }
 
-interface EvalFlags extends PolicyFlags {
+interface EvalFlags extends PolicyFlags, ConfigFlags {
   output: SolutionFormat;
   input?: string;
   fail?: boolean;
@@ -224,7 +236,7 @@ function addEval(policy: Command, finish: Finish): void {
     .command("eval")
     .description("Evaluate one Rego query.")
     .argument("<query>", "such as data.main.deny");
-  addCompilerFlags(addPolicyFlags(command, { isMain: true, timeLimit: "(default: 30s)" }))
+  addConfigFlags(addCompilerFlags(addPolicyFlags(command, { isMain: true, timeLimit: "(default: 30s)" })))
     .option("-i, --input <file>", "a YAML or JSON file for input; - is standard input")
     .addOption(
       new Option("-o, --output <format>", "json is that of `opa eval`")
@@ -240,7 +252,11 @@ function addEval(policy: Command, finish: Finish): void {
         import("../run/policy-eval.js"),
         import("../report/solutions.js"),
       ]);
-      const solutions = await evaluatePolicy(query, { ...toPolicyOptions(flags), input: flags.input });
+      const solutions = await evaluatePolicy(query, {
+        ...toPolicyOptions(flags),
+        config: await configOf(flags),
+        input: flags.input,
+      });
       await writeResult(formatSolutions(solutions, flags.output));
       finish(EXIT_CODES[(solutions.length === 0 ? flags.fail : flags.failDefined) ? "no-go" : "go"]);
     });

@@ -5,12 +5,14 @@ import { addAddonsCommand } from "./addons.js";
 import { addBundleCommand } from "./bundle.js";
 import { addCheckCommand } from "./check.js";
 import { addCnabCommand } from "./cnab.js";
+import { addCompletionCommand } from "./completion.js";
 import { addExplainCommand } from "./explain.js";
 import { addGraphCommand } from "./graph.js";
 import { addPlanCommand } from "./plan.js";
 import { addPolicyCommand } from "./policy.js";
 import { addSnapshotCommand } from "./snapshot.js";
 import { addStaticTestsCommand } from "./static-tests.js";
+import { writeLog } from "./streams.js";
 import { addUpgradeCommand } from "./upgrade.js";
 
 /** How a command hands back its exit code. */
@@ -28,7 +30,7 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     // Otherwise a chart's --version would be taken for ours.
     .enablePositionalOptions()
     .addHelpText("after", "\nExit status: 0 go, 1 no-go, 2 could not be judged (or a usage error).")
-    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "holdshort:")) })
+    .configureOutput({ outputError: (text) => writeLog(text.replace(/^error:/, "holdshort:")) })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
   for (const addCommand of [
@@ -43,6 +45,7 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     addCnabCommand,
     addPolicyCommand,
     addExplainCommand,
+    addCompletionCommand,
   ])
     addCommand(program, finish);
 

@@ -1,28 +1,27 @@
-import { writeFileSync } from "node:fs";
-import { Option } from "commander";
 import type { Command } from "commander";
-import { errorMessage, UsageError } from "../core/errors.js";
 import { EXIT_CODES } from "../core/verdict.js";
-import { COMMON_FORMATS } from "../report/formats.js";
-import type { StaticTestsFormat } from "../report/static-tests.js";
+import type { GateFlags } from "./gate-flags.js";
+import { addGateFlags, toGateOptions } from "./gate-flags.js";
+import { Outputs } from "./output.js";
 import { addPolicyFlags, toPolicyOptions } from "./policy-flags.js";
 import type { PolicyFlags } from "./policy-flags.js";
 import type { Finish } from "./program.js";
 import { catalogVersionsFlag, strictGraphFlag } from "./repository-flags.js";
-import { wantsColor, writeResult } from "./streams.js";
+import { writeLog } from "./streams.js";
 
-interface Flags extends PolicyFlags {
+interface Flags extends PolicyFlags, GateFlags {
   repoPath: string;
   suites?: string[];
   skipTests?: string[];
   skipFromComments?: string;
   strictGraph?: boolean;
   catalogVersions?: string;
-  output: StaticTestsFormat;
   outputFile?: string;
   exitZero?: boolean;
   verbose?: boolean;
 }
+
+const USUAL_FORMAT = "pipeline-json";
 
 const EXAMPLES = `
 Examples:
@@ -47,16 +46,11 @@ export function addStaticTestsCommand(program: Command, finish: Finish): void {
     .option("--skip-from-comments <file>", 'also leave out those named by lines "/test skip CHECK" in this file')
     .addOption(strictGraphFlag())
     .addOption(catalogVersionsFlag())
-    .addOption(
-      new Option("-o, --output <format>", "the result's format")
-        .choices(["pipeline-json", "markdown", ...COMMON_FORMATS])
-        .default("pipeline-json"),
-    )
     .option("--output-file <file>", "write the result there instead of to standard output")
     .option("--exit-zero", "exit 0 whenever there is a result, as the pipeline expects")
     .option("--verbose", "log each test to standard error")
     .addHelpText("after", EXAMPLES);
-  addPolicyFlags(command).action(
+  addGateFlags(addPolicyFlags(command), [USUAL_FORMAT], USUAL_FORMAT).action(
     async (operator: string, version: string, catalogs: string[] | undefined, flags: Flags) => {
       finish(await run({ operator, version, catalogs }, flags));
     },
@@ -67,16 +61,20 @@ async function run(
   submitted: { operator: string; version: string; catalogs?: string[] },
   flags: Flags,
 ): Promise<number> {
-  const [{ staticTests }, { formatStaticTests }] = await Promise.all([
+  const [{ staticTests }, { formatPipelineJson, formatPipelineMarkdown }] = await Promise.all([
     import("../run/static-tests.js"),
-    import("../report/static-tests.js"),
+    import("../compat/static-tests.js"),
   ]);
   const { repoPath, suites, strictGraph, catalogVersions, outputFile } = flags;
+  const given = flags.output ?? [];
+  const main = outputFile === undefined ? [] : [{ format: new Outputs(given, USUAL_FORMAT).format, file: outputFile }];
+  const outputs = new Outputs([...given, ...main], USUAL_FORMAT);
   const skipTests = [...(flags.skipTests ?? []), ...(await commentSkips(flags.skipFromComments))];
   const categoriesFile = process.env.OPERATOR_BUNDLE_CATEGORIES;
   const report = await staticTests({
     ...submitted,
     ...toPolicyOptions(flags),
+    ...(await toGateOptions(flags)),
     repoPath,
     suites,
     skipTests,
@@ -91,11 +89,10 @@ async function run(
       .filter(({ check, cause }) => cause === "not-applicable" && check.startsWith("input/"))
       .map(({ reason }) => reason),
   ];
-  for (const line of log) process.stderr.write(`holdshort: ${line}\n`);
+  for (const line of log) writeLog(`holdshort: ${line}\n`);
 
-  const result = formatStaticTests(report, flags.output, { color: outputFile === undefined && wantsColor() });
-  if (outputFile === undefined) await writeResult(result);
-  else save(outputFile, result);
+  const own = { [USUAL_FORMAT]: () => formatPipelineJson(report), markdown: () => formatPipelineMarkdown(report) };
+  await outputs.write(report, own, outputFile === undefined ? process.stdout : null);
   return flags.exitZero ? 0 : EXIT_CODES[report.verdict];
 }
 
@@ -106,12 +103,4 @@ async function commentSkips(file: string | undefined): Promise<string[]> {
     import("../input/argument.js"),
   ]);
   return skipsInComments(await readTextArgument(file));
-}
-
-function save(file: string, text: string): void {
-  try {
-    writeFileSync(file, text);
-  } catch (error) {
-    throw new UsageError(`the result could not be written: ${errorMessage(error)}`);
-  }
 }

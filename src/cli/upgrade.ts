@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { EXIT_CODES } from "../core/verdict.js";
-import { formatReport } from "../report/formats.js";
-import type { Format } from "../report/formats.js";
 import { addClusterFlags, addVerdictFlags, toClusterOptions } from "./cluster-flags.js";
 import type { ClusterFlags } from "./cluster-flags.js";
+import type { GateFlags } from "./gate-flags.js";
+import { toGateOptions } from "./gate-flags.js";
+import { Outputs } from "./output.js";
 import type { Finish } from "./program.js";
 import { startProgress } from "./progress.js";
-import { wantsColor, writeResult } from "./streams.js";
 
 const EXAMPLES = `
 Examples:
@@ -20,14 +20,16 @@ export function addUpgradeCommand(program: Command, finish: Finish): void {
     .requiredOption("--k8s-version <version>", "the release to upgrade to, such as 1.35");
   addVerdictFlags(addClusterFlags(command))
     .addHelpText("after", EXAMPLES)
-    .action(async (flags: ClusterFlags & { k8sVersion: string; output: Format }) => {
+    .action(async (flags: ClusterFlags & GateFlags & { k8sVersion: string }) => {
+      const [outputs, gate] = [new Outputs(flags.output), await toGateOptions(flags)];
       const [{ checkUpgrade }, progress] = await Promise.all([import("../run/upgrade.js"), startProgress()]);
       const report = await checkUpgrade({
         ...toClusterOptions(flags),
         k8sVersion: flags.k8sVersion,
+        ...gate,
         onProgress: progress.update,
       }).finally(progress.stop);
-      await writeResult(formatReport(report, flags.output, { color: wantsColor() }));
+      await outputs.write(report);
       finish(EXIT_CODES[report.verdict]);
     });
 }

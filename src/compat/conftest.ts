@@ -1,9 +1,9 @@
 import { groupBy } from "../core/collections.js";
-import { stringify } from "../core/json.js";
 import type { Report } from "../core/report.js";
 import type { ConftestResult } from "../policy/conftest-tally.js";
 import { fullName } from "../policy/tests/result.js";
 import type { TestResult } from "../policy/tests/result.js";
+import { toJsonText } from "../report/json.js";
 import { formatLocation } from "../report/terminal.js";
 
 /** The format has no "incomplete", so whatever could not be judged is a failure in it. */
@@ -26,7 +26,7 @@ function failuresOf({ skipped }: Report): ConftestResult[] {
 
 /** The JSON of `conftest test -o json`. */
 export function formatConftestJson(report: Report, results: readonly ConftestResult[]): string {
-  return `${stringify([...results, ...failuresOf(report)], "\t")}\n`;
+  return toJsonText([...results, ...failuresOf(report)], "\t");
 }
 
 /** `conftest verify` has one entry for each test rule. */

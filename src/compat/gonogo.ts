@@ -1,6 +1,7 @@
 import { groupBy } from "../core/collections.js";
 import type { Finding, Skip } from "../core/finding.js";
 import { stringAt } from "../core/value.js";
+import { toJsonText } from "../report/json.js";
 import type { AddonsReport } from "../run/addons.js";
 
 /** GoNoGo's name for it, where it has one. */
@@ -70,5 +71,5 @@ export function formatGonogoJson({ subjects, findings, skipped, upgrades }: Addo
       },
     ];
   });
-  return `${JSON.stringify({ Addons: orNull(addons) }, null, 1)}\n`;
+  return toJsonText({ Addons: orNull(addons) }, " ");
 }

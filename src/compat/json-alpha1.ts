@@ -2,6 +2,7 @@ import { groupBy } from "../core/collections.js";
 import type { Finding, Skip } from "../core/finding.js";
 import type { Report } from "../core/report.js";
 import { formatPath } from "../core/value.js";
+import { toJsonText } from "../report/json.js";
 
 interface Output {
   type: "error" | "warning";
@@ -12,7 +13,7 @@ interface Output {
 export function formatJsonAlpha1(report: Report): string {
   const outputs = toAlpha1Outputs(report);
   // operator-sdk writes null for an empty list, and scripts test for that.
-  return `${JSON.stringify({ passed: report.verdict === "go", outputs: outputs.length > 0 ? outputs : null }, null, 4)}\n`;
+  return toJsonText({ passed: report.verdict === "go", outputs: outputs.length > 0 ? outputs : null }, "    ");
 }
 
 /** The format has no "incomplete", so whatever could not be judged is an error in it. */

@@ -1,7 +1,8 @@
 import { groupBy } from "../core/collections.js";
 import type { Finding, Skip } from "../core/finding.js";
 import { countOf } from "../core/words.js";
-import { markdownCode, markdownText } from "../report/markdown.js";
+import { toJsonText } from "../report/json.js";
+import { markdownCode, markdownRow, markdownText, rowsThatFit } from "../report/markdown-text.js";
 import { formatLocation } from "../report/terminal.js";
 import type { StaticTestsReport } from "../run/static-tests.js";
 import { DOES_NOT_LOAD } from "../subjects/olm/judge.js";
@@ -36,11 +37,8 @@ export function formatPipelineJson(report: StaticTestsReport): string {
       check,
     })),
   ];
-  return `${JSON.stringify({ passed: report.verdict === "go", outputs })}\n`;
+  return toJsonText({ passed: report.verdict === "go", outputs }, "");
 }
-
-/** GitHub refuses a comment of over 65,536 characters. */
-const LONGEST_TABLE = 60_000;
 
 /** A table for a pull request comment, errors first. */
 export function formatPipelineMarkdown(report: StaticTestsReport): string {
@@ -56,7 +54,7 @@ export function formatPipelineMarkdown(report: StaticTestsReport): string {
 
   const rows = [
     ...failuresOf(report).map(({ check, reason, remedy = "" }) =>
-      row("❓ not judged", markdownCode(check), markdownText(reason), markdownText(remedy), ""),
+      markdownRow("❓ not judged", markdownCode(check), markdownText(reason), markdownText(remedy), ""),
     ),
     ...[...errors, ...warnings].map(({ finding, names }) =>
       findingRow(
@@ -65,8 +63,7 @@ export function formatPipelineMarkdown(report: StaticTestsReport): string {
       ),
     ),
   ];
-  let length = 0;
-  const shown = rows.filter((line) => (length += line.length + 1) <= LONGEST_TABLE);
+  const shown = rowsThatFit(rows);
   const waived = [
     ...groupBy(
       report.skipped.filter(({ cause }) => cause === "waived"),
@@ -78,19 +75,17 @@ export function formatPipelineMarkdown(report: StaticTestsReport): string {
     `### Static tests: ${report.verdict}`,
     `${countOf(errors.length, "error")} and ${countOf(warnings.length, "warning")} from ${countOf(report.tests.length, "test")}.`,
     rows.length > 0 &&
-      [row("Status", "Check", "Message", "How to fix", "How to skip"), "|---|---|---|---|---|", ...shown].join("\n"),
+      [markdownRow("Status", "Check", "Message", "How to fix", "How to skip"), "|---|---|---|---|---|", ...shown].join(
+        "\n",
+      ),
     shown.length < rows.length && `${countOf(rows.length - shown.length, "more row")} did not fit.`,
     waived.length > 0 && waived.map((reason) => `- ${markdownText(reason)}`).join("\n"),
   ];
   return `${blocks.filter((block) => block !== false).join("\n\n")}\n`;
 }
 
-function row(...cells: string[]): string {
-  return `| ${cells.join(" | ")} |`;
-}
-
 function findingRow({ severity, check, message, remedy = "", location }: Finding, tests: readonly string[]): string {
-  return row(
+  return markdownRow(
     severity === "error" ? "❌ error" : "⚠️ warning",
     [...tests, check].map(markdownCode).join("<br>"),
     markdownText(message) + (location ? `<br>${markdownCode(formatLocation(location))}` : ""),

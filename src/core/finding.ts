@@ -1,6 +1,8 @@
 import type { Path, ValueMap } from "./value.js";
 
-export type Severity = "error" | "warning" | "info";
+/** From the gravest down. */
+export const SEVERITIES = ["error", "warning", "info"] as const;
+export type Severity = (typeof SEVERITIES)[number];
 
 /** Why something was not judged. Only `failed` stands in the way of a go. */
 export type SkipCause = "not-applicable" | "off" | "waived" | "failed";
@@ -45,10 +47,18 @@ export interface Skip {
   subject: string;
   cause: SkipCause;
   reason: string;
-  /** Of the finding that was waived. */
+  /** These four are of the finding that was waived. */
   message?: string;
+  severity?: Severity;
+  object?: ObjectRef;
+  rule?: string;
+  isInBaseline?: boolean;
   remedy?: string;
   location?: Location;
+}
+
+export function waive({ remedy: _, metadata: __, check, subject, ...rest }: Finding, reason: string): Skip {
+  return { check, subject, cause: "waived", reason, ...rest };
 }
 
 /** What a check points at. Finding the line costs a second parse, so it waits until there is a finding. */

@@ -21,7 +21,7 @@ export const PATH_KINDS = [
 export type PathKind = (typeof PATH_KINDS)[number];
 
 /** `documents` is what `policy check` reads. A `policy` is a subject when it is tested, or has faults of its own. */
-export type SubjectKind = PathKind | "documents" | "policy" | "cluster" | "release" | "spec" | "nodes";
+export type SubjectKind = PathKind | "documents" | "policy" | "cluster" | "release" | "spec" | "nodes" | "config";
 
 export interface Subject {
   id: string;
@@ -41,12 +41,20 @@ export interface Report {
   skipped: Skip[];
   /** Assumptions that the verdict rests on, such as the default target version. */
   notes: string[];
+  /** Present if warnings blocked too. */
+  failOnWarn?: true;
 }
 
 /** All that is known about one subject. Plain data, so that it can cross threads. */
 export interface Judgement extends Omit<Subject, "verdict"> {
   findings: Finding[];
   skipped: Skip[];
+  /** The checks whose errors ended the judging with no failed skip to say so. To waive one would be a false go. */
+  stoppedAt?: string[];
+}
+
+export function stoppedAtErrors(judgement: Judgement): Judgement {
+  return { ...judgement, stoppedAt: judgement.findings.map(({ check }) => check) };
 }
 
 export function toJudgement(subject: Pick<Subject, "id" | "kind" | "objects">, outcome: Outcome): Judgement {
@@ -79,6 +87,7 @@ export function buildReport(
     findings: judgements.flatMap(({ findings }) => findings.toSorted(byPlace)),
     skipped: judgements.flatMap(({ skipped }) => skipped.toSorted(byPlace)),
     notes,
+    ...(failOnWarn && { failOnWarn }),
   };
 }
 

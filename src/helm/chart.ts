@@ -1,4 +1,3 @@
-import { meetsHelmConstraint, parseHelmConstraint, parseHelmVersion } from "../version/helm-constraint.js";
 import { relative, sep } from "node:path";
 import { groupBy } from "../core/collections.js";
 import { LookupError } from "../core/errors.js";
@@ -12,6 +11,7 @@ import { entryType, readFile } from "../input/files.js";
 import { attempt, InputError } from "../input/input-error.js";
 import { filesBelow } from "../input/walk.js";
 import type { Resource } from "../k8s/resource.js";
+import { meetsHelmConstraint, parseHelmConstraint, parseHelmVersion } from "../version/helm-constraint.js";
 import { readManifest } from "./manifest.js";
 import type { ChartIdentity } from "./storage.js";
 

@@ -1,9 +1,9 @@
-import type { Place } from "../core/finding.js";
-import type { FileDocument } from "../input/checks.js";
 import { UsageError } from "../core/errors.js";
+import type { Place } from "../core/finding.js";
 import { isMap, setKey, valueAt, valueAtPath } from "../core/value.js";
 import type { Path, Value, ValueMap } from "../core/value.js";
 import { readArgument } from "../input/argument.js";
+import type { FileDocument } from "../input/checks.js";
 import { readDocuments } from "../input/documents.js";
 import { attempt, InputError } from "../input/input-error.js";
 import { overlay } from "./values.js";

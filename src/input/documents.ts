@@ -11,8 +11,8 @@ import type { Excerpt } from "./yaml/locate.js";
 import { parseYaml } from "./yaml/parse.js";
 import type { Parsed } from "./yaml/parse.js";
 import { quickTree } from "./yaml/quick/parser.js";
-import { parseTree } from "./yaml/tree.js";
 import type { TreeNode } from "./yaml/tree-node.js";
+import { parseTree } from "./yaml/tree.js";
 import { buildValue } from "./yaml/values.js";
 import type { RepeatedKey } from "./yaml/values.js";
 

@@ -1,5 +1,5 @@
-import * as fc from "fast-check";
 import { delimiter } from "node:path";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { Content } from "../../test/support/oci.js";
 import { scratch } from "../../test/support/scratch.js";

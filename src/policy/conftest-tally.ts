@@ -1,3 +1,4 @@
+import type { Finding } from "../core/finding.js";
 import type { ValueMap } from "../core/value.js";
 import { compareText } from "../core/words.js";
 import type { Hearing } from "./gate.js";
@@ -22,6 +23,7 @@ export interface ConftestResult {
 /** Pools the documents of each file, as conftest does. */
 export class ConftestTally {
   readonly #entries = new Map<string, ConftestResult>();
+  readonly #heard: { entry: ConftestResult; finding: Finding; message: ConftestMessage }[] = [];
 
   readonly add = (file: string, { namespace, successes, results, excepted }: Hearing): void => {
     const key = `${namespace}\n${file}`;
@@ -30,17 +32,18 @@ export class ConftestTally {
     entry.successes += successes;
     for (const { rule, result, finding } of results) {
       const { loc, metadata } = result;
-      (entry[rule.isWarning ? "warnings" : "failures"] ??= []).push({
-        msg: finding.message,
-        ...(loc && { loc }),
-        metadata: { ...metadata, query: rule.query },
-      });
+      const message = { msg: finding.message, ...(loc && { loc }), metadata: { ...metadata, query: rule.query } };
+      this.#heard.push({ entry, finding, message });
     }
     for (const { suffix } of excepted)
       (entry.exceptions ??= []).push({ msg: `data.${namespace}.exception[_][_] == "${suffix}"` });
   };
 
-  results(): ConftestResult[] {
+  /** `standing` gives a finding as the report has it. One that no longer counts is an exception. */
+  results(standing = (finding: Finding): Finding | undefined => finding): ConftestResult[] {
+    const lists = { error: "failures", warning: "warnings", info: "exceptions" } as const;
+    for (const { entry, finding, message } of this.#heard.splice(0))
+      (entry[lists[standing(finding)?.severity ?? "info"]] ??= []).push(message);
     return [...this.#entries.values()].toSorted(
       (a, b) => compareText(a.filename, b.filename) || compareText(a.namespace, b.namespace),
     );

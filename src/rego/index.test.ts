@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../test/support/random.js";
-import { table, valueOf } from "../../test/support/rego.js";
 import { BROKEN, SOUND } from "../../test/support/rego-faults.js";
 import { INPUT, randomProgram } from "../../test/support/rego-programs.js";
+import { table, valueOf } from "../../test/support/rego.js";
 import { madeOf } from "../../test/support/text.js";
 import { orRegoError } from "./error.js";
 import { compile, parseJson, parseTerm, RegoError, toJson } from "./index.js";

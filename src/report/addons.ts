@@ -1,9 +1,10 @@
 import { formatGonogoJson } from "../compat/gonogo.js";
 import type { AddonsReport } from "../run/addons.js";
+import type { CommonFormat } from "./format-names.js";
 import { formatReport } from "./formats.js";
-import type { COMMON_FORMATS, FormatOptions } from "./formats.js";
+import type { FormatOptions } from "./formats.js";
 
-export type AddonsFormat = (typeof COMMON_FORMATS)[number] | "gonogo-json";
+export type AddonsFormat = CommonFormat | "gonogo-json";
 
 export function formatAddonsReport(
   report: AddonsReport,

@@ -2,28 +2,36 @@ import { formatJsonAlpha1 } from "../compat/json-alpha1.js";
 import { UsageError } from "../core/errors.js";
 import type { Report } from "../core/report.js";
 import { listOf, quote } from "../core/words.js";
+import type { UpdateGraph } from "../run/graph.js";
+import type { Format } from "./format-names.js";
+import { formatGithub } from "./github.js";
+import { formatHtml } from "./html/page.js";
 import { formatJson } from "./json.js";
+import { formatJunit } from "./junit.js";
+import { formatMarkdown } from "./markdown.js";
+import { formatSarif } from "./sarif.js";
 import { formatText } from "./text.js";
 
 export interface FormatOptions {
   /** Use terminal colours, in the formats that have any. */
   color?: boolean;
+  /** For `html`: operators' update graphs, by subject id. */
+  graphs?: ReadonlyMap<string, UpdateGraph>;
 }
-
-/** The formats that every judging command takes. */
-export const COMMON_FORMATS = ["text", "json"] as const;
-
-export type Format = (typeof COMMON_FORMATS)[number] | "json-alpha1";
 
 const FORMATTERS: Record<Format, (report: Report, options: FormatOptions) => string> = {
   text: formatText,
   json: formatJson,
+  sarif: formatSarif,
+  junit: formatJunit,
+  markdown: formatMarkdown,
+  github: formatGithub,
+  html: formatHtml,
   "json-alpha1": formatJsonAlpha1,
 };
 
 export function formatReport(report: Report, format: Format = "text", options: FormatOptions = {}): string {
-  if (!Object.hasOwn(FORMATTERS, format)) {
+  if (!Object.hasOwn(FORMATTERS, format))
     throw new UsageError(`${quote(format)} is not a format; use ${listOf(Object.keys(FORMATTERS), "or")}`);
-  }
   return FORMATTERS[format](report, options);
 }

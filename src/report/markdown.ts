@@ -1,13 +1,41 @@
-import { printable } from "./terminal.js";
+import type { Report } from "../core/report.js";
+import { countOf } from "../core/words.js";
+import { byUrgency } from "./entries.js";
+import type { Entry } from "./entries.js";
+import { markdownCode, markdownRow, markdownText, rowsThatFit } from "./markdown-text.js";
+import { displayPath, formatLocation } from "./terminal.js";
+import { remarksOn, tallyOf } from "./text-summary.js";
 
-/** Text that stays text in GitHub's Markdown, also in a table: no markup, and nobody is mentioned. */
-export function markdownText(text: string): string {
-  return printable(text)
-    .replaceAll(/[\\`*_[\]<>|~&#$!]/g, "\\$&")
-    .replaceAll("@", "@<!-- -->");
+const MARKS = { error: "❌", warning: "⚠️", info: "ℹ️", "not judged": "❓" };
+const MOST_REMARKS = 20;
+
+/** For a pull request comment or a job's summary. The most urgent rows come first, and it always fits a comment. */
+export function formatMarkdown(report: Report): string {
+  const rows = byUrgency(report).map(toRow);
+  const remarks = remarksOn(report).map((remark) => `- ${markdownText(remark)}`);
+  const notes = rowsThatFit(remarks.slice(0, MOST_REMARKS), 4000);
+  const shown = rowsThatFit(rows);
+  const blocks = [
+    `### holdshort: ${report.verdict}`,
+    tallyOf(report),
+    shown.length > 0 &&
+      [markdownRow("Severity", "Where", "Finding", "How to fix"), "|---|---|---|---|", ...shown].join("\n"),
+    shown.length < rows.length && `${countOf(rows.length - shown.length, "more row")} did not fit.`,
+    notes.length > 0 && notes.join("\n"),
+    notes.length < remarks.length && `${countOf(remarks.length - notes.length, "more note")} did not fit.`,
+  ];
+  return `${blocks.filter((block) => block !== false).join("\n\n")}\n`;
 }
 
-/** A code span that no content can break out of, also in a table. */
-export function markdownCode(text: string): string {
-  return `\`${printable(text).replaceAll("`", "'").replaceAll("\\", "/").replaceAll("|", "\\|")}\``;
+function toRow({ severity, check, subject, location, message, remedy = "" }: Entry): string {
+  const places = [
+    ...(location?.file.startsWith(subject) || (location && subject === ".") ? [] : [displayPath(subject)]),
+    ...(location ? [formatLocation(location)] : []),
+  ];
+  return markdownRow(
+    `${MARKS[severity]} ${severity}`,
+    places.map(markdownCode).join("<br>"),
+    `${markdownText(message)}<br>${markdownCode(check)}`,
+    markdownText(remedy),
+  );
 }

@@ -1,12 +1,13 @@
 import type { PlanReport } from "../run/plan.js";
 import type { ClusterPlan } from "../subjects/cluster-plan/plan.js";
+import { toJsonText } from "./json.js";
 import { formatColumns, palette, printable } from "./terminal.js";
 import type { Colors } from "./terminal.js";
 import { formatText } from "./text.js";
 
 /** As Malmok writes it. */
 export function formatPlan(plan: ClusterPlan): string {
-  return `${JSON.stringify(plan, null, 2)}\n`;
+  return toJsonText(plan);
 }
 
 /** For people: what the profile supplied, the findings, the nodes, and requested against actual. */

@@ -1,9 +1,10 @@
 import { formatPipelineJson, formatPipelineMarkdown } from "../compat/static-tests.js";
 import type { StaticTestsReport } from "../run/static-tests.js";
+import type { CommonFormat } from "./format-names.js";
 import { formatReport } from "./formats.js";
-import type { COMMON_FORMATS, FormatOptions } from "./formats.js";
+import type { FormatOptions } from "./formats.js";
 
-export type StaticTestsFormat = "pipeline-json" | "markdown" | (typeof COMMON_FORMATS)[number];
+export type StaticTestsFormat = "pipeline-json" | CommonFormat;
 
 export function formatStaticTests(
   report: StaticTestsReport,

@@ -8,9 +8,9 @@ export function palette(enabled: boolean): Colors {
 }
 
 // oxlint-disable-next-line no-control-regex -- they are what must not reach a terminal
-const UNPRINTABLE = /[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+const UNPRINTABLE = /[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|(?<=^\s*):(?=:[a-z])|#(?=#(?:vso)?\[)/gi;
 
-/** Text from an input, made safe to print: it cannot move the cursor, start a line or reorder one. */
+/** Text from an input, made safe to print: it cannot move the cursor, start or reorder a line, or command a CI runner. */
 export function printable(text: string): string {
   return text.replaceAll(UNPRINTABLE, (character) => {
     if (character === "\t") return " ";

@@ -1,4 +1,5 @@
 import { groupBy, unique } from "../core/collections.js";
+import { SEVERITIES } from "../core/finding.js";
 import type { Skip } from "../core/finding.js";
 import type { Report, SubjectKind } from "../core/report.js";
 import type { Verdict } from "../core/verdict.js";
@@ -6,7 +7,6 @@ import { compareText, countOf, formatNumber, listOf } from "../core/words.js";
 import { formatColumns, printable } from "./terminal.js";
 import type { Colors } from "./terminal.js";
 
-const SEVERITIES = ["error", "warning", "info"] as const;
 const MANY_FINDINGS = 50;
 
 export function paintVerdict(verdict: Verdict, colors: Colors): string {
@@ -32,19 +32,24 @@ export function countsByCheck({ findings }: Report, colors: Colors): string[] {
   return [colors.bold("Findings by check"), ...formatColumns(rows).map((row) => `  ${row}`)];
 }
 
-/** The closing blocks: what did not run, the assumptions, and the last line. */
+/** The closing block: what did not run, the assumptions, and the last line. */
 export function summarise(report: Report, colors: Colors): string[][] {
-  const omitted = report.skipped.filter(({ cause }) => cause !== "failed");
+  const remarks = remarksOn(report).map((remark) => colors.dim(printable(remark)));
+  return [[...remarks, `${paintVerdict(report.verdict, colors)}: ${tallyOf(report)}`]];
+}
+
+export function remarksOn({ skipped, notes }: Report): string[] {
+  const omitted = skipped.filter(({ cause }) => cause !== "failed");
   const reasons = [...groupBy(omitted, ({ reason }) => reason)].map(
-    ([reason, skips]) => `${skips[0].cause === "waived" ? "Waived" : "Not checked"}: ${reason} (${extentOf(skips)}).`,
+    ([reason, skips]) =>
+      `${skips[0].cause === "waived" ? "Waived" : "Not checked"}: ${reason.replace(/\.$/, "")} (${extentOf(skips)}).`,
   );
-  const remarks = [...reasons.toSorted(compareText), ...report.notes].map((remark) => colors.dim(printable(remark)));
-  return [
-    [
-      ...remarks,
-      `${paintVerdict(report.verdict, colors)}: ${found(report)}. ${checked(report)}; ${notChecked(report)}.`,
-    ],
-  ];
+  return [...reasons.toSorted(compareText), ...notes];
+}
+
+/** It holds no text from any input. */
+export function tallyOf(report: Report): string {
+  return `${found(report)}. ${checked(report)}; ${notChecked(report)}.`;
 }
 
 function extentOf(skips: readonly Skip[]): string {
@@ -57,12 +62,12 @@ function extentOf(skips: readonly Skip[]): string {
   return ids.length === 1 ? ids.join("") : countOf(ids.length, "check");
 }
 
-function found({ findings }: Report): string {
+function found({ findings, skipped }: Report): string {
   const counts = SEVERITIES.map((severity) => findings.filter((finding) => finding.severity === severity).length);
   const [errors = 0, warnings = 0, notes = 0] = counts;
-  return [countOf(errors, "error"), countOf(warnings, "warning"), ...(notes > 0 ? [countOf(notes, "note")] : [])].join(
-    ", ",
-  );
+  const waived = skipped.filter(({ cause, message }) => cause === "waived" && message).length;
+  const others = [notes > 0 && countOf(notes, "note"), waived > 0 && `${formatNumber(waived)} waived`];
+  return [countOf(errors, "error"), countOf(warnings, "warning"), ...others].filter(Boolean).join(", ");
 }
 
 function checked({ subjects }: Report): string {
@@ -82,6 +87,7 @@ function checked({ subjects }: Report): string {
       `${countOf(count, "CNAB bundle")}${objects > 0 ? ` of ${countOf(objects, "object")}` : ""}`,
     plan: (count) => countOf(count, "cluster plan"),
     "cluster-spec": (count) => countOf(count, "cluster document"),
+    config: (count) => countOf(count, "config file"),
     nodes: (_, objects) => countOf(objects, "node"),
     policy: (_, tests) => countOf(tests, "policy test"),
   };
@@ -97,7 +103,9 @@ function checked({ subjects }: Report): string {
     ),
   );
   const blocked = subjects.filter(({ verdict }) => verdict === "no-go").length;
-  const total = subjects.filter(({ kind, verdict }) => kind !== "policy" || verdict === "no-go").length;
+  const total = subjects.filter(
+    ({ kind, verdict }) => (kind !== "policy" && kind !== "config") || verdict === "no-go",
+  ).length;
   const share = total > 1 && blocked > 0 ? `, ${formatNumber(blocked)} of ${countOf(total, "subject")} no-go` : "";
   return `Checked ${listOf(parts) || "nothing"}${share}`;
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { groupBy } from "../core/collections.js";
 import { UsageError } from "../core/errors.js";
-import { toJudgement } from "../core/report.js";
+import { stoppedAtErrors, toJudgement } from "../core/report.js";
 import type { Judgement } from "../core/report.js";
 import { readArgument } from "../input/argument.js";
 import { entryType } from "../input/files.js";
@@ -29,5 +29,6 @@ export async function readSpecs({ specs = [] }: SpecOptions): Promise<SpecFile[]
 }
 
 export function judgementOfSpec({ file, entries, outcome }: SpecFile): Judgement {
-  return toJudgement({ id: file, kind: "spec", objects: entries.length }, outcome);
+  // An entry with an error is left out.
+  return stoppedAtErrors(toJudgement({ id: file, kind: "spec", objects: entries.length }, outcome));
 }

@@ -1,6 +1,5 @@
 import { unique } from "../core/collections.js";
 import { UsageError } from "../core/errors.js";
-import { buildReport } from "../core/report.js";
 import type { Judgement, Report } from "../core/report.js";
 import { toFinding, toSkip } from "../core/run-check.js";
 import { compareText, listSome } from "../core/words.js";
@@ -20,6 +19,7 @@ import { judgementOfSpec, readSpecs } from "./addon-specs.js";
 import type { SpecOptions } from "./addon-specs.js";
 import { Fleet } from "./fleet.js";
 import type { ClusterOptions } from "./fleet.js";
+import { conclude } from "./gate/conclude.js";
 
 export interface AddonsOptions extends ClusterOptions, SpecOptions, ValueFlags, Omit<UpgradeFlags, "overrides"> {
   /** Judge this release alone, against `chart` or by the specs. */
@@ -85,7 +85,7 @@ export async function judgeFleetAddons(
   { specs, named }: AddonsRequest,
   options: AddonsOptions,
 ): Promise<AddonsReport> {
-  const { namespace, policyTimeoutSeconds: timeoutSeconds, plainHttp = false, failOnWarn } = options;
+  const { namespace, policyTimeoutSeconds: timeoutSeconds, plainHttp = false } = options;
   const entries = specs.flatMap((spec) => spec.entries);
   const helm = new Helm();
   const tools = { helm, charts: new ChartSource(helm, plainHttp) };
@@ -108,7 +108,7 @@ export async function judgeFleetAddons(
     ({ subject, chart, installedVersion, targetVersion }) =>
       `${subject}: ${chart} ${installedVersion} to ${targetVersion || "a chart that was not found"}.`,
   );
-  return { ...buildReport([...ofSpecs, ...judgements], { failOnWarn, notes: [...notes, ...fleet.notes] }), upgrades };
+  return { ...conclude([...ofSpecs, ...judgements], options, { notes: [...notes, ...fleet.notes] }), upgrades };
 }
 
 /** `charts` is undefined if some releases could not be seen. A run in which nothing matched has checked nothing. */

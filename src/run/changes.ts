@@ -1,7 +1,7 @@
-import type { ValueFlags } from "../helm/value-flags.js";
 import { realpathSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { unique } from "../core/collections.js";
+import type { ValueFlags } from "../helm/value-flags.js";
 import { changedFiles, workTreeOf } from "../host/git.js";
 import { childPath, entryType, isWithin } from "../input/files.js";
 import { attempt } from "../input/input-error.js";

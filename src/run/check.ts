@@ -1,21 +1,29 @@
 import { unique } from "../core/collections.js";
 import { UsageError } from "../core/errors.js";
-import { buildReport, PATH_KINDS } from "../core/report.js";
+import { PATH_KINDS } from "../core/report.js";
 import type { Judgement, PathKind, Report } from "../core/report.js";
 import { listOf, quote } from "../core/words.js";
 import type { ValueFlags } from "../helm/value-flags.js";
 import { NEWEST_RELEASE } from "../k8s/removals.js";
 import type { RegistryOptions } from "../oci/registry.js";
 import { GATE_VALIDATORS, gatherSettings } from "../subjects/olm/settings.js";
-import { formatMinor } from "../version/kube-version.js";
 import type { KubeVersion } from "../version/kube-version.js";
 import { failIfNothingJudged, notesOnScope, notesOnTarget, unchanged } from "./check-scope.js";
 import { discover } from "./discovery/discover.js";
 import { exclusions } from "./discovery/exclusions.js";
 import type { Found } from "./discovery/found.js";
+import { conclude } from "./gate/conclude.js";
+import { withDefaults } from "./gate/config.js";
 import { isSolo } from "./job.js";
 import type { Job, Settings, SoloJob } from "./job.js";
-import { parseTarget, preparePolicy, sitePolicyOf, toRepoSettings, validateRequest } from "./options.js";
+import {
+  parseTarget,
+  preparePolicy,
+  sitePolicyOf,
+  toOptionalValues,
+  toRepoSettings,
+  validateRequest,
+} from "./options.js";
 import type { RepositoryOptions, RunOptions } from "./options.js";
 import { planJobs } from "./plan-jobs.js";
 import { runJobs } from "./pool.js";
@@ -49,15 +57,16 @@ export interface CheckOptions extends RunOptions, RepositoryOptions, RegistryOpt
  * Finds out what each path is and runs all that applies to it.
  * Bad input is part of the report. Only a bad request throws, with a `UsageError`.
  */
-export async function check(paths: readonly string[], options: CheckOptions = {}): Promise<Report> {
+export async function check(paths: readonly string[], given: CheckOptions = {}): Promise<Report> {
+  const options = withDefaults(given);
   validateRequest(paths, options);
-  const { as, changedSince, k8sVersion, failOnWarn } = options;
+  const { as, changedSince, k8sVersion } = options;
   if (as !== undefined && !PATH_KINDS.includes(as))
     throw new UsageError(`${quote(as)} is not a kind of subject; use ${listOf(PATH_KINDS, "or")}`);
   const target = k8sVersion === undefined ? undefined : parseTarget(k8sVersion);
-  const values: Record<string, string> = target ? { "k8s-version": `${formatMinor(target)}.${target.patch}` } : {};
+  const values = target ? toOptionalValues(target) : {};
   const policy = await preparePolicy(options);
-  const isExcluded = exclusions([{ folder: ".", patterns: options.exclude }]);
+  const isExcluded = exclusions(options);
 
   const everything = await Promise.all(unique(paths).map((path) => discover(path, { ...options, isExcluded })));
   const found = has(everything, "kustomization")
@@ -92,7 +101,7 @@ export async function check(paths: readonly string[], options: CheckOptions = {}
   if (changedSince !== undefined && judgements.length === 0)
     judgements.push(...unique(paths).map((path) => unchanged(path, changedSince)));
   const notes = [...notesOnScope(found, changedSince), ...notesOnTarget(target, judgements)];
-  return buildReport(policy.conclude(judgements), { failOnWarn, notes });
+  return conclude(policy.withRemarks(judgements), options, { notes, isPartial: changedSince !== undefined });
 }
 
 function has(found: readonly Found[], kind: SoloJob["kind"]): boolean {

@@ -1,6 +1,5 @@
 import { groupBy } from "../core/collections.js";
 import { LookupError, UsageError } from "../core/errors.js";
-import { buildReport } from "../core/report.js";
 import type { Report } from "../core/report.js";
 import { stringAt } from "../core/value.js";
 import { quote } from "../core/words.js";
@@ -20,12 +19,12 @@ import { Target } from "../subjects/cnab/installation/target.js";
 import { Ledger } from "../subjects/cnab/ledger.js";
 import type { Action, BundleRequest } from "../subjects/cnab/request.js";
 import { formatMinor } from "../version/kube-version.js";
+import type { GateOptions } from "./gate/conclude.js";
+import { conclude } from "./gate/conclude.js";
+import { withDefaults } from "./gate/config.js";
 import { parseTarget, preparePolicy, sitePolicyOf, validateRequest } from "./options.js";
 
-export interface CnabOptions extends BundleRequest, PolicyOptions {
-  /** Let warnings block too. */
-  failOnWarn?: boolean;
-}
+export interface CnabOptions extends BundleRequest, PolicyOptions, GateOptions {}
 
 export interface CnabReport extends Report {
   /** Present if the action was started. Without it, nothing in the cluster was changed. */
@@ -40,11 +39,10 @@ async function withSurroundings<Result>(
   validateCnabRequest(subject, options);
   const prepared = await preparePolicy(options);
   const ledger = new Ledger(subject);
-  const { onPrint, failOnWarn } = options;
-  const policy = await sitePolicyOf(prepared, onPrint);
+  const policy = await sitePolicyOf(prepared, options.onPrint);
   const registries = new Registries(options);
   const report = (notes?: string[]): Report =>
-    buildReport(prepared.conclude([ledger.toJudgement()]), { failOnWarn, notes });
+    conclude(prepared.withRemarks([ledger.toJudgement()]), options, { notes });
   return work({ request: options, ledger, registries, policy }, report).finally(() => registries.close());
 }
 
@@ -73,7 +71,8 @@ export async function renderBundle(
   bundle: string,
   options: CnabOptions & { k8sVersion?: string } = {},
 ): Promise<{ report: Report; manifest?: string }> {
-  const target = options.k8sVersion === undefined ? undefined : parseTarget(options.k8sVersion);
+  const { k8sVersion } = withDefaults(options);
+  const target = k8sVersion === undefined ? undefined : parseTarget(k8sVersion);
   return withSurroundings(bundle, options, async (surroundings, report) => {
     const manifest = await judgeRender(bundle, target ?? NEWEST_RELEASE, surroundings).catch((error: unknown) => {
       surroundings.ledger.stoppedBy(error);

@@ -11,10 +11,11 @@ import type { Judgement } from "../core/report.js";
 import { quote } from "../core/words.js";
 import type { PolicyOptions } from "../policy/options.js";
 import type { SitePolicy } from "../policy/site-policy.js";
+import type { GateOptions } from "./gate/conclude.js";
 import { stoppedBy } from "./job.js";
 import { preparePolicy } from "./options.js";
 
-export interface ClusterOptions extends PolicyOptions {
+export interface ClusterOptions extends PolicyOptions, GateOptions {
   /** By default the files in `KUBECONFIG`, or `~/.kube/config`, or else the Pod's own service account. */
   kubeconfig?: string;
   context?: string;
@@ -23,8 +24,6 @@ export interface ClusterOptions extends PolicyOptions {
   namespace?: string;
   /** A file that `takeSnapshot` wrote, to use instead of any cluster. */
   snapshot?: string;
-  /** Let warnings block too. */
-  failOnWarn?: boolean;
   /** Called after each cluster. */
   onProgress?: (done: number, total: number) => void;
   /** Receives what a credential plugin writes to its standard error. */
@@ -71,7 +70,7 @@ export class Fleet {
   async judge(
     judgeOne: (cluster: Cluster, policy: SitePolicy | undefined) => Promise<Judgement[]>,
   ): Promise<Judgement[]> {
-    const { source, conclude } = await preparePolicy(this.options);
+    const { source, withRemarks } = await preparePolicy(this.options);
     const policy = source && new (await import("../policy/site-policy.js")).SitePolicy(source, this.options.onPrint);
     let done = 0;
     const judged = await mapAtMost(CLUSTERS_AT_ONCE, this.clusters, async (cluster) => {
@@ -82,6 +81,6 @@ export class Fleet {
       await cluster.close();
       return judgements;
     });
-    return conclude(judged.flat());
+    return withRemarks(judged.flat());
   }
 }

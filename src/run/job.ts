@@ -1,14 +1,14 @@
-import type { ManifestFile } from "../subjects/manifests/crds.js";
-import type { Value } from "../core/value.js";
-import { readFile } from "../input/files.js";
 import type { CheckInfo, Omission } from "../core/check.js";
 import { errorMessage } from "../core/errors.js";
 import { toJudgement } from "../core/report.js";
 import type { Judgement, SubjectKind } from "../core/report.js";
 import { emptyOutcome, toSkip } from "../core/run-check.js";
+import type { Value } from "../core/value.js";
 import { cannotRead, inputUnreadable } from "../input/checks.js";
+import { readFile } from "../input/files.js";
 import { InputError } from "../input/input-error.js";
 import type { PolicySource } from "../policy/source.js";
+import type { ManifestFile } from "../subjects/manifests/crds.js";
 import type { ExternalResult } from "../subjects/olm/checks/invocation.js";
 import { UnreadableFile } from "../subjects/olm/read/unreadable.js";
 import type { Selection } from "../subjects/olm/repo/audit.js";

@@ -4,16 +4,16 @@ import { validatePolicyOptions } from "../policy/options.js";
 import type { PolicyOptions } from "../policy/options.js";
 import type { SitePolicy } from "../policy/site-policy.js";
 import type { RepoSettings } from "../subjects/olm/repo/run-rules.js";
-import { parseKubeVersion } from "../version/kube-version.js";
+import { formatMinor, parseKubeVersion } from "../version/kube-version.js";
 import type { KubeVersion } from "../version/kube-version.js";
 import { CATALOG_VERSIONS, parseOpenShiftVersions } from "../version/openshift.js";
+import type { GateOptions } from "./gate/conclude.js";
+import { withDefaults } from "./gate/config.js";
 import type { PoolOptions } from "./pool.js";
 import type { PreparedPolicy } from "./site-policy.js";
 
 /** What every judging function takes. */
-export interface RunOptions extends PoolOptions, PolicyOptions {
-  /** Let warnings block too. */
-  failOnWarn?: boolean;
+export interface RunOptions extends PoolOptions, PolicyOptions, GateOptions {
   /** A JSON file `{"categories": [...]}` that replaces OperatorHub's standard categories. */
   categoriesFile?: string;
 }
@@ -41,11 +41,12 @@ export function validateRequest(paths: readonly string[], { jobs }: RunOptions):
 }
 
 /** The Rego compiler is loaded only when there is a policy. */
-export async function preparePolicy(options: PolicyOptions): Promise<PreparedPolicy> {
+export async function preparePolicy(given: PolicyOptions & GateOptions): Promise<PreparedPolicy> {
+  const options = withDefaults(given);
   validatePolicyOptions(options);
   if (options.policy?.length) return (await import("./site-policy.js")).openSitePolicy(options.policy, options);
   if (options.data?.length) throw new UsageError("data is for a policy to read, but no policy was given");
-  return { conclude: (judgements) => judgements };
+  return { withRemarks: (judgements) => judgements };
 }
 
 export function parseTarget(text: string): KubeVersion {
@@ -59,4 +60,9 @@ export async function sitePolicyOf(
   onPrint?: (line: string) => void,
 ): Promise<SitePolicy | undefined> {
   return source && new (await import("../policy/site-policy.js")).SitePolicy(source, onPrint);
+}
+
+/** Without a vendor's suffix, which the bundle rules would take for a prerelease. */
+export function toOptionalValues(target: KubeVersion): Record<string, string> {
+  return { "k8s-version": `${formatMinor(target)}.${target.patch}` };
 }

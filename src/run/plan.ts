@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.js";
-import { buildReport, toJudgement } from "../core/report.js";
+import { stoppedAtErrors, toJudgement } from "../core/report.js";
 import type { Judgement, Report } from "../core/report.js";
 import type { Value } from "../core/value.js";
 import { readArgument, readTextArgument } from "../input/argument.js";
@@ -17,10 +17,13 @@ import { gatherSite } from "../subjects/cluster-plan/gather/site.js";
 import { judgeDocument, judgeSubmitted } from "../subjects/cluster-plan/judge.js";
 import type { ClusterPlan, NodeSummary } from "../subjects/cluster-plan/plan.js";
 import { isClear, planSite } from "../subjects/cluster-plan/preflight.js";
+import type { GateOptions } from "./gate/conclude.js";
+import { conclude } from "./gate/conclude.js";
+import { withDefaults } from "./gate/config.js";
 import { stoppedBy } from "./job.js";
 import { preparePolicy, validateRequest } from "./options.js";
 
-export interface PlanOptions extends PolicyOptions {
+export interface PlanOptions extends PolicyOptions, GateOptions {
   /** Judge the document alone, with no network. */
   validateOnly?: boolean;
   /** Accept the plan's downgrades and exclusions, where the document lets anyone. */
@@ -38,8 +41,6 @@ export interface PlanOptions extends PolicyOptions {
   facts?: string;
   /** Write the nodes' facts to this file. */
   saveFacts?: string;
-  /** Let warnings block too. */
-  failOnWarn?: boolean;
   /** What the path `-` reads. By default, standard input. */
   stdin?: AsyncIterable<Uint8Array | string>;
   /** Receives the plan as soon as it exists, before approval and policy are decided. */
@@ -63,13 +64,14 @@ const USUAL_PARALLEL = 10;
 const USUAL_TIMEOUT_SECONDS = 300;
 
 /** Reads a Malmok cluster document, asks its nodes, and makes and judges the plan. Only a bad request throws, with a `UsageError`. */
-export async function planCluster(file: string, options: PlanOptions = {}): Promise<PlanReport> {
+export async function planCluster(file: string, given: PlanOptions = {}): Promise<PlanReport> {
+  const options = withDefaults(given);
   validatePlanRequest(file, options);
-  const { failOnWarn, allowLiteralSecrets = false } = options;
+  const { allowLiteralSecrets = false } = options;
   const bytes = await readArgument(file, options.stdin);
   const cluster = bytes instanceof InputError ? bytes : attempt(() => readCluster(file, bytes));
   const withoutPlan = (judgement: Judgement): PlanReport => ({
-    ...buildReport([judgement], { failOnWarn }),
+    ...conclude([options.validateOnly ? judgement : stoppedAtErrors(judgement)], options),
     supplied: cluster instanceof InputError ? {} : cluster.supplied,
     nodes: [],
   });
@@ -87,7 +89,7 @@ export async function planCluster(file: string, options: PlanOptions = {}): Prom
   }
   const judgement = toJudgement({ id: file, kind: "nodes", objects: nodes.length }, outcome);
   return {
-    ...buildReport(policy.conclude([judgement]), { failOnWarn, notes }),
+    ...conclude(policy.withRemarks([plan ? judgement : stoppedAtErrors(judgement)]), options, { notes }),
     ...(plan && { plan }),
     supplied: cluster.supplied,
     nodes,

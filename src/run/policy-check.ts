@@ -15,18 +15,20 @@ import { openRules } from "../policy/open.js";
 import { DEFAULT_POLICY, validatePolicyOptions } from "../policy/options.js";
 import type { PolicyOptions } from "../policy/options.js";
 import { gatherRemarks } from "../policy/remarks.js";
+import { exclusions } from "./discovery/exclusions.js";
+import type { GateOptions } from "./gate/conclude.js";
+import { conclude, standingIn } from "./gate/conclude.js";
+import { withDefaults } from "./gate/config.js";
 import { validateRequest } from "./options.js";
 import { findConfigFiles, readInputs } from "./policy-inputs.js";
 import type { ConfigFiles, InputOptions } from "./policy-inputs.js";
 
-export interface CheckPolicyOptions extends PolicyOptions, InputOptions {
+export interface CheckPolicyOptions extends PolicyOptions, InputOptions, GateOptions {
   /** The packages to run, by name or glob. By default `main`. */
   namespaces?: readonly string[];
   allNamespaces?: boolean;
   /** Evaluate once, with all documents in one array. */
   combine?: boolean;
-  /** Let warnings block too. */
-  failOnWarn?: boolean;
 }
 
 export interface PolicyReport extends Report {
@@ -35,10 +37,11 @@ export interface PolicyReport extends Report {
 }
 
 /** `conftest test`: the rules given, and no built-in check. Only a bad request throws, with a `UsageError`. */
-export async function checkPolicy(paths: readonly string[], options: CheckPolicyOptions = {}): Promise<PolicyReport> {
+export async function checkPolicy(paths: readonly string[], given: CheckPolicyOptions = {}): Promise<PolicyReport> {
+  const options = withDefaults(given);
   validateRequest(paths, {});
   validatePolicyOptions(options);
-  const found = await Promise.all(unique(paths).map((path) => findConfigFiles(path, options)));
+  const found = await Promise.all(unique(paths).map((path) => findConfigFiles(path, options, exclusions(options))));
   const patterns = options.allNamespaces ? ["*"] : options.namespaces?.length ? options.namespaces : ["main"];
   const { own, policy, namespaces } = await openRules(
     options.policy?.length ? options.policy : [DEFAULT_POLICY],
@@ -74,10 +77,8 @@ export async function checkPolicy(paths: readonly string[], options: CheckPolicy
   }
 
   const judgements = options.combine ? [judge(COMBINED, found)] : found.map((source) => judge(source.path, [source]));
-  return {
-    ...buildReport(gatherRemarks(own, failIfEmpty(judgements)), { failOnWarn: options.failOnWarn }),
-    results: tally.results(),
-  };
+  const report = conclude(gatherRemarks(own, failIfEmpty(judgements)), options);
+  return { ...report, results: tally.results((options.config ?? options.baseline) && standingIn(report)) };
 }
 
 function hasFailure({ skipped }: Pick<Outcome, "skipped">): boolean {

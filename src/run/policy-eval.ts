@@ -15,8 +15,10 @@ import type { Solution } from "../rego/solutions.js";
 import { lookup } from "../rego/values/collections.js";
 import { isArray, isPlainObject } from "../rego/values/value.js";
 import type { Value } from "../rego/values/value.js";
+import type { GateOptions } from "./gate/conclude.js";
+import { withDefaults } from "./gate/config.js";
 
-export interface EvaluatePolicyOptions extends PolicyOptions {
+export interface EvaluatePolicyOptions extends PolicyOptions, Pick<GateOptions, "config"> {
   /** A YAML or JSON file, or `-`. Several documents make an array. */
   input?: string;
   /** What `-` reads. By default, standard input. */
@@ -24,7 +26,8 @@ export interface EvaluatePolicyOptions extends PolicyOptions {
 }
 
 /** The solutions of one query, and none if it is undefined. Whatever stops it throws a `UsageError`. */
-export async function evaluatePolicy(query: string, options: EvaluatePolicyOptions = {}): Promise<Solution[]> {
+export async function evaluatePolicy(query: string, given: EvaluatePolicyOptions = {}): Promise<Solution[]> {
+  const options = withDefaults(given);
   validatePolicyOptions(options);
   const input = options.input === undefined ? undefined : await readInput(options.input, options);
   const paths = options.policy ?? (attempt(() => entryType(DEFAULT_POLICY)) === "folder" ? [DEFAULT_POLICY] : []);

@@ -11,6 +11,7 @@ import { filesBelow } from "../input/walk.js";
 import { inputsIn, isConfigFile, needsOtherParser } from "../policy/documents.js";
 import type { PolicyInput } from "../policy/documents.js";
 import { compilePattern } from "../schema/re2.js";
+import type { IsExcluded } from "./discovery/exclusions.js";
 
 // The files that `policy check` reads.
 
@@ -37,6 +38,7 @@ export interface ConfigFiles {
 export async function findConfigFiles(
   path: string,
   { ignore, parser, stdin, stdinFilename }: InputOptions,
+  isExcluded: IsExcluded = () => false,
 ): Promise<ConfigFiles> {
   if (parser !== undefined && parser !== "yaml" && parser !== "json")
     throw new UsageError(`there is no parser ${quote(parser)}; holdshort reads yaml and json`);
@@ -53,7 +55,7 @@ export async function findConfigFiles(
       !parser && needsOtherParser(path) ? new InputError("syntax", "holdshort reads YAML and JSON only") : undefined;
     return { path, files: [{ file: path, content }], foreign: [], isStream: false };
   }
-  const reached = [...filesBelow(path)].filter(({ path: file }) => !ignored?.test(file));
+  const reached = [...filesBelow(path)].filter(({ path: file }) => !ignored?.test(file) && !isExcluded(file, false));
   return {
     path,
     files: reached

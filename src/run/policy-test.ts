@@ -25,15 +25,15 @@ import { fullName, leavesOf } from "../policy/tests/result.js";
 import type { TestResult } from "../policy/tests/result.js";
 import { runTests } from "../policy/tests/run.js";
 import { compilePattern } from "../schema/re2.js";
+import type { GateOptions } from "./gate/conclude.js";
+import { withDefaults } from "./gate/config.js";
 
-export interface TestPolicyOptions extends Omit<PolicyOptions, "onPrint"> {
+export interface TestPolicyOptions extends Omit<PolicyOptions, "onPrint">, Omit<GateOptions, "baseline"> {
   /** An RE2 pattern. Only tests whose `data.PACKAGE.NAME` matches it are run. */
   run?: string;
   coverage?: boolean;
   /** The least coverage, in percent. */
   threshold?: number;
-  /** Let warnings block too. */
-  failOnWarn?: boolean;
 }
 
 export interface PolicyTestReport extends Report {
@@ -44,7 +44,8 @@ export interface PolicyTestReport extends Report {
 const DEFAULT_SECONDS = 5;
 
 /** `conftest verify` and `opa test`. Only a bad request throws, with a `UsageError`. */
-export async function testPolicy(options: TestPolicyOptions = {}): Promise<PolicyTestReport> {
+export async function testPolicy(given: TestPolicyOptions = {}): Promise<PolicyTestReport> {
+  const options = withDefaults(given);
   validatePolicyOptions(options);
   const { run: pattern, threshold, policyTimeoutSeconds: timeoutSeconds = DEFAULT_SECONDS, failOnWarn } = options;
   if (pattern !== undefined && !compilePattern(pattern))

@@ -1,5 +1,3 @@
-import { GENERATOR_CHECKS } from "../subjects/manifests/checks.js";
-import { OBJECT_CHECKS } from "../subjects/manifests/judge-objects.js";
 import type { CheckInfo } from "../core/check.js";
 import { UsageError } from "../core/errors.js";
 import { compareText, nearest, quote } from "../core/words.js";
@@ -8,16 +6,20 @@ import { POLICY_CHECKS } from "../policy/checks.js";
 import { ADDON_CHECKS } from "../subjects/addons/registry.js";
 import { CLUSTER_PLAN_CHECKS } from "../subjects/cluster-plan/registry.js";
 import { CNAB_CHECKS } from "../subjects/cnab/registry.js";
+import { GENERATOR_CHECKS } from "../subjects/manifests/checks.js";
+import { OBJECT_CHECKS } from "../subjects/manifests/judge-objects.js";
 import { CATALOG_CHECKS } from "../subjects/olm/catalog/judge.js";
 import { SKIP_RANGE_INVALID } from "../subjects/olm/repo/checks/edges.js";
 import { AUDIT_RULES } from "../subjects/olm/repo/pipeline.js";
 import { OLM_CHECKS } from "../subjects/olm/validators.js";
+import { WAIVER_CHECKS } from "./gate/waivers.js";
 import { crashed } from "./job.js";
 
 const REGISTRY: readonly CheckInfo[] = [
   inputUnreadable,
   inputEmpty,
   crashed,
+  ...WAIVER_CHECKS,
   ...POLICY_CHECKS,
   ...ADDON_CHECKS,
   ...CLUSTER_PLAN_CHECKS,

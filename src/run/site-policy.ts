@@ -11,18 +11,18 @@ export interface PreparedPolicy {
   /** Absent if there is nothing to run. */
   source?: PolicySource;
   /** Adds what there is to say about the policy itself. */
-  conclude: (judgements: Judgement[]) => Judgement[];
+  withRemarks: (judgements: Judgement[]) => Judgement[];
 }
 
 export const POLICY_DOES_NOT_RUN = "the policy cannot be run";
 
 export async function openSitePolicy(paths: readonly string[], options: PolicyOptions): Promise<PreparedPolicy> {
   const { own, policy } = await openRules(paths, options, selectSiteNamespaces);
-  if (policy) return { source: policy.source, conclude: (judgements) => gatherRemarks(own, judgements) };
+  if (policy) return { source: policy.source, withRemarks: (judgements) => gatherRemarks(own, judgements) };
   // The built-in checks still run, but clear nothing.
   const withoutPolicy = (judgement: Judgement): Judgement => ({
     ...judgement,
     skipped: [...judgement.skipped, toSkip(deny, judgement.id, { cause: "failed", reason: POLICY_DOES_NOT_RUN })],
   });
-  return { conclude: (judgements) => [own, ...judgements.map(withoutPolicy)] };
+  return { withRemarks: (judgements) => [own, ...judgements.map(withoutPolicy)] };
 }

@@ -1,5 +1,6 @@
 import { groupBy, unique } from "../core/collections.js";
 import { UsageError } from "../core/errors.js";
+import { waive } from "../core/finding.js";
 import type { Finding, Skip } from "../core/finding.js";
 import { buildReport } from "../core/report.js";
 import type { Judgement, Report } from "../core/report.js";
@@ -9,14 +10,15 @@ import type { PolicyOptions } from "../policy/options.js";
 import { DOES_NOT_LOAD } from "../subjects/olm/judge.js";
 import { idsOf, PIPELINE_TESTS, SUITES } from "../subjects/olm/repo/pipeline.js";
 import type { PipelineTest, Suite } from "../subjects/olm/repo/pipeline.js";
-import { waive } from "../subjects/olm/repo/waivers.js";
+import type { GateOptions } from "./gate/conclude.js";
+import { conclude, standingIn } from "./gate/conclude.js";
 import { crashed, stoppedBy, unjudged } from "./job.js";
 import { preparePolicy, toRepoSettings } from "./options.js";
 import type { RepositoryOptions } from "./options.js";
 import { openSubmission } from "./submission.js";
 import type { Part, Submitted, SubmittedParts } from "./submission.js";
 
-export interface StaticTestsOptions extends Submitted, RepositoryOptions, PolicyOptions {
+export interface StaticTestsOptions extends Submitted, RepositoryOptions, PolicyOptions, GateOptions {
   /** `community`, `common` and `isv`, by these names or by their full ones. By default the first two. */
   suites?: readonly string[];
   /** The pipeline's test names, or check ids. Other names are passed over, since later stages use the same list. */
@@ -88,7 +90,14 @@ export async function staticTests(options: StaticTestsOptions): Promise<StaticTe
     cause: "failed",
     reason: "no test of these suites applies to what was submitted",
   });
-  const report = buildReport(policy.conclude(ranNothing ? [nothing] : judgements));
+  const report = conclude(policy.withRemarks(ranNothing ? [nothing] : judgements), options, { isPartial: true });
+  if (options.config ?? options.baseline) {
+    const standing = standingIn(report);
+    for (const test of tests)
+      test.findings = test.findings
+        .flatMap((finding) => standing(finding) ?? [])
+        .filter(({ severity }) => severity !== "info");
+  }
   if (policy.source) tests.push({ name: "policy", suite: "holdshort", findings: report.findings.filter(isFromPolicy) });
   return { ...report, tests };
 }
@@ -133,7 +142,10 @@ function skippedTest(test: PipelineTest, submission: SubmittedParts): Part {
 }
 
 /** The pipeline knows only pass and fail, so a test that broken input stops fails, and names the cause. */
-function asPipelineResult({ id, findings, skipped, checks }: Part, skippedIds: readonly string[]): Part {
+function asPipelineResult(
+  { id, findings, skipped, checks, stoppedAt = [] }: Part,
+  skippedIds: readonly string[],
+): Part {
   const isStop = ({ cause, check, reason }: Skip): boolean =>
     cause === "failed" && reason !== DOES_NOT_LOAD && ![inputUnreadable.id, inputEmpty.id, crashed.id].includes(check);
   const stops = skipped.filter((skip) => isStop(skip) && !skippedIds.includes(skip.check));
@@ -152,6 +164,7 @@ function asPipelineResult({ id, findings, skipped, checks }: Part, skippedIds: r
   return {
     id,
     checks,
+    stoppedAt: [...stoppedAt, ...failures.map(({ check }) => check)],
     findings: all.filter((finding) => !waived.includes(finding)),
     skipped: [
       ...skipped.filter((skip) => !isStop(skip)),
@@ -168,6 +181,7 @@ function gather(subject: Pick<Judgement, "id" | "kind" | "objects">, parts: read
       .filter((item) => item.subject === subject.id);
   return {
     ...subject,
+    stoppedAt: parts.flatMap(({ stoppedAt = [] }) => stoppedAt),
     checks: parts.filter(({ id }) => id === subject.id).reduce((sum, { checks }) => sum + checks, 0),
     findings: own(parts.flatMap(({ findings }) => findings)),
     skipped: own(parts.flatMap(({ skipped }) => skipped.filter(({ cause }) => cause !== "off"))),

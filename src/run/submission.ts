@@ -33,7 +33,7 @@ export interface SubmittedParts {
   read: () => { runTest: (test: PipelineTest) => Part[]; runPolicy: (policy: SitePolicy) => Part[] };
 }
 
-export type Part = Pick<Judgement, "id" | "findings" | "skipped" | "checks">;
+export type Part = Pick<Judgement, "id" | "findings" | "skipped" | "checks" | "stoppedAt">;
 
 /** Finds what was submitted. A name that is not there is refused, since a typo must not pass. */
 export function openSubmission(

@@ -1,7 +1,7 @@
 import { UsageError } from "../core/errors.js";
-import { buildReport } from "../core/report.js";
 import type { Report } from "../core/report.js";
 import { listOf, quote } from "../core/words.js";
+import { NO_RULE_FOR_PLANS } from "../policy/site-policy.js";
 import { judgeKubernetesUpgrade } from "../subjects/addons/kubernetes/judge.js";
 import { parseBound } from "../subjects/addons/spec/entry.js";
 import type { Bound } from "../subjects/addons/spec/entry.js";
@@ -10,6 +10,7 @@ import { judgementOfSpec, readSpecs } from "./addon-specs.js";
 import type { SpecOptions } from "./addon-specs.js";
 import { Fleet } from "./fleet.js";
 import type { ClusterOptions } from "./fleet.js";
+import { conclude } from "./gate/conclude.js";
 
 export interface UpgradeOptions extends ClusterOptions, SpecOptions {
   /** The Kubernetes release to upgrade to, such as "1.31". */
@@ -37,18 +38,21 @@ export async function judgeFleetUpgrade(
   fleet: Fleet,
   target: Bound,
   specs: readonly SpecFile[],
-  { namespace, failOnWarn }: ClusterOptions,
+  options: ClusterOptions,
 ): Promise<UpgradeReport> {
+  const { namespace } = options;
   const entries = specs.flatMap((spec) => spec.entries);
   const judgements = await fleet.judge((cluster, policy) =>
     judgeKubernetesUpgrade(cluster, { target, namespace, entries, policy }),
   );
-  const upgradeFirst = judgements
-    .filter(({ kind, findings }) => kind === "release" && findings.some(({ severity }) => severity === "error"))
-    .map(({ id }) => id);
-  const notes = [
-    ...(upgradeFirst.length > 0 ? [`Upgrade these releases before Kubernetes: ${listOf(upgradeFirst)}.`] : []),
-    ...fleet.notes,
-  ];
-  return { ...buildReport([...specs.map(judgementOfSpec), ...judgements], { failOnWarn, notes }), upgradeFirst };
+  // A team's standing policy need not have rules for this command.
+  for (const skip of options.policy ? [] : judgements.flatMap(({ skipped }) => skipped))
+    if (skip.reason === NO_RULE_FOR_PLANS) skip.cause = "not-applicable";
+
+  const report = conclude([...specs.map(judgementOfSpec), ...judgements], options, { notes: [...fleet.notes] });
+  const blocked = new Set(report.findings.filter(({ severity }) => severity === "error").map(({ subject }) => subject));
+  const upgradeFirst = judgements.filter(({ id, kind }) => kind === "release" && blocked.has(id)).map(({ id }) => id);
+  if (upgradeFirst.length > 0)
+    report.notes.unshift(`Upgrade these releases before Kubernetes: ${listOf(upgradeFirst)}.`);
+  return { ...report, upgradeFirst };
 }

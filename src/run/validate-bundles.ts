@@ -1,16 +1,16 @@
-import { inspectsImages } from "../subjects/olm/steps.js";
-import { isImageArgument } from "../oci/reference.js";
-import type { RegistryOptions } from "../oci/registry.js";
 import { unique } from "../core/collections.js";
-import { buildReport } from "../core/report.js";
 import type { Report } from "../core/report.js";
 import { entryType } from "../input/files.js";
 import { attempt } from "../input/input-error.js";
+import { isImageArgument } from "../oci/reference.js";
+import type { RegistryOptions } from "../oci/registry.js";
 import type { ExternalResult } from "../subjects/olm/checks/invocation.js";
 import { gatherSettings, selectValidators } from "../subjects/olm/settings.js";
+import { inspectsImages } from "../subjects/olm/steps.js";
 import { labelsOf, OPTIONAL_KEYS, VALIDATORS } from "../subjects/olm/validators.js";
+import { conclude } from "./gate/conclude.js";
 import type { Job } from "./job.js";
-import { preparePolicy, sitePolicyOf, validateRequest } from "./options.js";
+import { parseTarget, preparePolicy, sitePolicyOf, toOptionalValues, validateRequest } from "./options.js";
 import type { RunOptions } from "./options.js";
 import { runJobs } from "./pool.js";
 
@@ -32,7 +32,9 @@ export async function validateBundles(
 ): Promise<Report> {
   validateRequest(folders, options);
   const validators = selectValidators(options.selectOptional ?? "");
-  const bundles = gatherSettings(validators, options.optionalValues ?? {}, options.categoriesFile);
+  const { k8sVersion } = options.config ?? {};
+  const target = k8sVersion === undefined ? {} : toOptionalValues(parseTarget(k8sVersion));
+  const bundles = gatherSettings(validators, { ...target, ...options.optionalValues }, options.categoriesFile);
 
   const policy = await preparePolicy(options);
   const jobs: Job[] = [];
@@ -51,7 +53,7 @@ export async function validateBundles(
       : undefined;
     judgements.push(...(await judgeOnline(online, bundles, { ...options, sitePolicy, runExternal })));
   }
-  return buildReport(policy.conclude(judgements), { failOnWarn: options.failOnWarn, notes });
+  return conclude(policy.withRemarks(judgements), options, { notes });
 }
 
 /** One at a time, as operator-sdk runs them: they may not expect company. */

@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { seededRandom } from "../../../test/support/random.js";
-import { table, valueOf } from "../../../test/support/rego.js";
 import { COMPARABLE, randomCall } from "../../../test/support/rego-calls.js";
+import { table, valueOf } from "../../../test/support/rego.js";
 import { madeOf } from "../../../test/support/text.js";
 import { compile } from "../index.js";
 

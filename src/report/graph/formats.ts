@@ -1,6 +1,7 @@
 import { UsageError } from "../../core/errors.js";
 import { listOf, quote } from "../../core/words.js";
 import type { UpdateGraph } from "../../run/graph.js";
+import { toJsonText } from "../json.js";
 import { graphAsDot, graphAsMermaid } from "./diagrams.js";
 import { graphAsSvg } from "./svg.js";
 import { graphAsText } from "./text.js";
@@ -24,7 +25,7 @@ export function formatGraph(
     case "svg":
       return graphAsSvg(graph);
     case "json":
-      return `${JSON.stringify(graph, null, 2)}\n`;
+      return toJsonText(graph);
     default:
       throw new UsageError(`${quote(format)} is not a format for graphs; use ${listOf(GRAPH_FORMATS, "or")}`);
   }

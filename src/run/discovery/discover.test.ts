@@ -13,7 +13,7 @@ import { leaveToOverlays } from "./overlays.js";
 const POD = "apiVersion: v1\nkind: Pod\n";
 
 async function foundIn(root, path = "", { patterns = [], ...options }: any = {}) {
-  const isExcluded = exclusions([{ folder: root, patterns }]);
+  const isExcluded = exclusions({ config: { file: `${root}/holdshort.yaml`, exclude: patterns } });
   const [{ solos, files, bundles }] = leaveToOverlays([await discover(root + path, { isExcluded, ...options })]);
   const all = [...solos.map(({ kind, id }) => `${kind} ${id}`), ...bundles, ...files.map(({ file }) => file)];
   return all.map((line) => line.replace(`${root}/`, ""));

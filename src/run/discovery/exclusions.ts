@@ -1,10 +1,15 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { pathPatterns } from "../../input/patterns.js";
+import type { Config } from "../gate/config.js";
 
 export type IsExcluded = (path: string, isFolder: boolean) => boolean;
 
-/** Each set of patterns is written as in a .gitignore that lies in its folder. */
-export function exclusions(sets: readonly { folder: string; patterns?: readonly string[] }[]): IsExcluded {
+/** Patterns as in a .gitignore: those of the flag from the working folder, and those of the config from its own. */
+export function exclusions({ exclude, config }: { exclude?: readonly string[]; config?: Config }): IsExcluded {
+  const sets = [
+    { folder: ".", patterns: exclude },
+    { folder: dirname(config?.file ?? "."), patterns: config?.exclude },
+  ];
   const tests = sets.flatMap(({ folder, patterns = [] }) =>
     patterns.length > 0 ? [pathPatterns(resolve(folder), patterns.map(anchored))] : [],
   );

@@ -21,8 +21,8 @@ import { checkDescriptor, checkManifest, requestedBy, skipManifest, UNSEEN } fro
 import type { Ledger } from "./ledger.js";
 import { obtainManifest } from "./manifest/obtain.js";
 import { judgeOpaqueWork } from "./opaque-work.js";
-import { openSource, readPermissionFile, sourceOnRecord } from "./open.js";
 import { judgeOpenWork } from "./open-work.js";
+import { openSource, readPermissionFile, sourceOnRecord } from "./open.js";
 import { applyPolicy } from "./policy-view.js";
 import type { Action, BundleRequest } from "./request.js";
 import { valuesOf } from "./runtime/parameters.js";
@@ -54,8 +54,8 @@ function planOf(source: Source, pattern: BundlePlan["pattern"], request: BundleR
 
 /** Whether an error has ended the judging. If so, the report says what was left. */
 function isStopped(ledger: Ledger): boolean {
-  if (ledger.hasErrors) skipManifest({ cause: "failed", reason: "an error stands in the way of the manifest" }, ledger);
-  return ledger.hasErrors;
+  if (ledger.isStopped) skipManifest({ cause: "failed", reason: "an error stands in the way of the manifest" }, ledger);
+  return ledger.isStopped;
 }
 
 function detailsOf(
@@ -171,7 +171,7 @@ export async function judgeAction(
     ledger.report(claimTooLarge, {
       message: `the record of ${countOf(work.state.inventory.length, "object")} and its inputs is over 1 MiB`,
     });
-  else if (!ledger.hasErrors && !work.namespacesToCreate.includes(stateNamespace))
+  else if (!ledger.isStopped && !work.namespacesToCreate.includes(stateNamespace))
     await store.begin(record, { isTrial: true });
   return { session, target, store, history, work, record };
 }

@@ -56,7 +56,7 @@ export async function carryOut(cleared: Cleared): Promise<ActionRecord> {
     ledger.report(claimTooLarge, { message: "the outputs do not fit in the record, and are lost" });
     ended = running;
   }
-  const status: Status = !ledger.hasErrors ? "succeeded" : request.signal?.aborted ? "canceled" : "failed";
+  const status: Status = !ledger.isStopped ? "succeeded" : request.signal?.aborted ? "canceled" : "failed";
   const record = withResult(ended, status, message);
   try {
     if (action === "uninstall" && status === "succeeded") await store.remove([...history.records, record]);

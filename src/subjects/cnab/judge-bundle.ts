@@ -92,7 +92,7 @@ export async function judgeBundleFile(
     const { pattern } = bundle;
     const requested = requestedBy(bundle);
     checkDescriptor({ bundle, source, pattern }, requested, ledger);
-    const objects = source.layout && !ledger.hasErrors ? await openArchive(source, ledger) : undefined;
+    const objects = source.layout && !ledger.isStopped ? await openArchive(source, ledger) : undefined;
     const manifest =
       objects && finishManifest(objects, { namespace: "default", owner: "default/check", isForKapp: false });
     // The objects as they are written, so that findings point into the artifact.

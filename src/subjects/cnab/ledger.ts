@@ -1,5 +1,6 @@
 import type { Check, CheckInfo, GatheredFacts, Omission, Problem, Reported } from "../../core/check.js";
 import { LookupError } from "../../core/errors.js";
+import type { Finding } from "../../core/finding.js";
 import { Redactor } from "../../core/redact.js";
 import { toJudgement } from "../../core/report.js";
 import type { Judgement } from "../../core/report.js";
@@ -10,6 +11,7 @@ import { InputError } from "../../input/input-error.js";
 import { ContentMissing, DigestMismatch } from "../../oci/content.js";
 import { archiveInvalid, notJudged } from "./checks/events.js";
 import { digestMismatch } from "./checks/images.js";
+import { escalation } from "./checks/permissions.js";
 import { Refusal } from "./refusal.js";
 
 /** What has been found about one bundle so far. */
@@ -33,8 +35,16 @@ export class Ledger {
     this.outcome.skipped.push(toSkip(check, this.subject, omission));
   }
 
-  get hasErrors(): boolean {
-    return this.outcome.findings.some(({ severity }) => severity === "error");
+  /** The errors past which a bundle cannot be run. The others are for the site to weigh, and may be waived. */
+  get #stops(): Finding[] {
+    return this.outcome.findings.filter(
+      ({ severity, check, rule }) =>
+        severity === "error" && check.startsWith("cnab/") && check !== escalation.id && !rule,
+    );
+  }
+
+  get isStopped(): boolean {
+    return this.#stops.length > 0;
   }
 
   /** Takes down what stopped the work. Any other error is a bug, and is thrown on. */
@@ -58,6 +68,7 @@ export class Ledger {
       item.location?.excerpt ? { ...item, location: { ...item.location, excerpt: hide(item.location.excerpt) } } : item;
     return {
       ...rest,
+      stoppedAt: this.#stops.map(({ check }) => check),
       findings: findings.map((finding) => ({ ...place(finding), message: hide(finding.message) })),
       skipped: skipped.map((skip) => ({ ...place(skip), reason: hide(skip.reason) })),
     };

@@ -56,7 +56,7 @@ export async function judgeOpaqueWork(session: Session, inputs: Inputs, situatio
   if (kubeconfig) checkInjections([{ input: kubeconfig, content: new Uint8Array(), isSecret: true }], bundle, ledger);
   const holder = { installation: name, namespace, revision, isClusterWide: request.rbacClusterWide === true };
   const grants =
-    kubeconfig && permissions && !ledger.hasErrors ? planGrants(permissions, await target.server(), holder) : [];
+    kubeconfig && permissions && !ledger.isStopped ? planGrants(permissions, await target.server(), holder) : [];
   await tryGrants(target, grants, namespacesToCreate);
   const installer = await session.findInstaller();
 

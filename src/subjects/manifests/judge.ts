@@ -1,8 +1,8 @@
-import type { Value } from "../../core/value.js";
-import { isMap } from "../../core/value.js";
 import type { Judgement } from "../../core/report.js";
 import { emptyOutcome, toSkip } from "../../core/run-check.js";
 import type { Outcome } from "../../core/run-check.js";
+import type { Value } from "../../core/value.js";
+import { isMap } from "../../core/value.js";
 import { cannotRead, inputEmpty, inputUnreadable } from "../../input/checks.js";
 import type { FileDocument } from "../../input/checks.js";
 import { readDocuments } from "../../input/documents.js";

@@ -1,10 +1,10 @@
-import { CONTAINER_TOOLS, containerToolInvalid, multiarch } from "./checks/platforms.js";
 import { isDeepStrictEqual } from "node:util";
 import { MissingFact } from "../../core/check.js";
 import type { Check, CheckInfo, GatheredFacts, Omission } from "../../core/check.js";
 import { toKubeVersion } from "../../version/kube-version.js";
 import { parseTolerant } from "../../version/semver.js";
 import type { Bundle } from "./bundle.js";
+import { CONTAINER_TOOLS, containerToolInvalid, multiarch } from "./checks/platforms.js";
 import { defaultK8sVersion, unknownKeys, valueFor } from "./optional-values.js";
 import type { BundleSettings } from "./settings.js";
 import { DEFAULT_CHECKS, VALIDATORS } from "./validators.js";

@@ -1,4 +1,3 @@
-import { containerToolInvalid, imageNotPulled, multiarch, PLATFORM_CHECKS } from "./checks/platforms.js";
 import type { Check, CheckInfo } from "../../core/check.js";
 import { unique } from "../../core/collections.js";
 import type { Bundle } from "./bundle.js";
@@ -19,6 +18,7 @@ import { LOADING_CHECKS } from "./checks/loading.js";
 import * as objects from "./checks/objects.js";
 import { OPENSHIFT_CHECKS } from "./checks/openshift.js";
 import * as ownedCrds from "./checks/owned-crds.js";
+import { containerToolInvalid, imageNotPulled, multiarch, PLATFORM_CHECKS } from "./checks/platforms.js";
 import * as rbac from "./checks/rbac.js";
 import { removedApi } from "./checks/removed-apis.js";
 import * as requests from "./checks/resource-requests.js";

@@ -1,5 +1,5 @@
-import { admits } from "../../../helm/chart.js";
 import { defineCheck } from "../../../core/check.js";
+import { admits } from "../../../helm/chart.js";
 import { adviseOnRemoval, findRemoval } from "../../../k8s/removals.js";
 import { pointAt, titleOf } from "../../../k8s/resource.js";
 import type { Upgrade } from "../plan.js";

@@ -75,7 +75,7 @@ function powersOf({ apiGroups, resources, verbs }: Rule): string[] {
   ).map(({ verb }) => (verb === "create" ? "create tokens" : verb));
 }
 
-const escalation = defineCheck({
+export const escalation = defineCheck({
   id: "cnab/rbac-escalation",
   severity: "error",
   summary: "A rule lets the bundle gain more permissions than it states.",

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { CheckInfo, Omission, Problem, Reported } from "../../../core/check.js";
 import { LookupError } from "../../../core/errors.js";
 import type { Place } from "../../../core/finding.js";
 import { stringify } from "../../../core/json.js";
@@ -6,7 +7,6 @@ import { toJudgement } from "../../../core/report.js";
 import type { Judgement } from "../../../core/report.js";
 import { emptyOutcome, toFinding, toSkip } from "../../../core/run-check.js";
 import type { Outcome } from "../../../core/run-check.js";
-import type { CheckInfo, Omission, Problem, Reported } from "../../../core/check.js";
 import { formatPath, stringAt } from "../../../core/value.js";
 import { listOf, listSome } from "../../../core/words.js";
 import { admits, readChart } from "../../../helm/chart.js";

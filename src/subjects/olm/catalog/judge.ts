@@ -13,7 +13,7 @@ import { BUNDLE_CHECKS } from "./checks/bundles.js";
 import { CHANNEL_CHECKS } from "./checks/channels.js";
 import { deprecationInvalid } from "./checks/deprecations.js";
 import { bundleObjectProperty, imageRegistryNotAllowed } from "./checks/publishing.js";
-import { STRUCTURE_CHECKS } from "./checks/structure.js";
+import { malformed, STRUCTURE_CHECKS } from "./checks/structure.js";
 import { readCatalogFiles } from "./read.js";
 
 /** The rules of `opm validate`, and the release pipeline's two. */
@@ -49,5 +49,8 @@ export function judgeCatalog(
     for (const check of checks) runCheck(check, catalog, { subject, facts, outcome });
     policy?.judge(viewOfCatalog(subject, catalog), outcome);
   }
-  return toJudgement({ id: subject, kind: "catalog", objects: catalog.all.length }, outcome);
+  return {
+    ...toJudgement({ id: subject, kind: "catalog", objects: catalog.all.length }, outcome),
+    stoppedAt: [malformed.id],
+  };
 }

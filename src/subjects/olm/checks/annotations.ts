@@ -1,6 +1,6 @@
-import { unique } from "../../../core/collections.js";
 import { defineCheck } from "../../../core/check.js";
 import type { Problem } from "../../../core/check.js";
+import { unique } from "../../../core/collections.js";
 import { stringAt } from "../../../core/value.js";
 import { listOf, quote } from "../../../core/words.js";
 import { ANNOTATION } from "../annotation-keys.js";

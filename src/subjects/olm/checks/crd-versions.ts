@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { repeats } from "../../../core/collections.js";
 import { defineCheck } from "../../../core/check.js";
+import { repeats } from "../../../core/collections.js";
 import { quote } from "../../../core/words.js";
 import type { Crd, CrdVersion } from "../../../k8s/crd.js";
 import { DNS_1035_RULE, isDns1035Label } from "../../../k8s/names.js";

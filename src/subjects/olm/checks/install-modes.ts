@@ -1,5 +1,5 @@
-import { repeats } from "../../../core/collections.js";
 import { defineCheck } from "../../../core/check.js";
+import { repeats } from "../../../core/collections.js";
 import { quote } from "../../../core/words.js";
 import type { Bundle } from "../bundle.js";
 import { located } from "../csv.js";

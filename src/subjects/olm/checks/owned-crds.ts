@@ -1,5 +1,5 @@
-import { repeats } from "../../../core/collections.js";
 import { defineCheck } from "../../../core/check.js";
+import { repeats } from "../../../core/collections.js";
 import { quote } from "../../../core/words.js";
 import type { Crd, CrdVersion } from "../../../k8s/crd.js";
 import type { KubeObject } from "../../../k8s/object.js";

@@ -21,7 +21,7 @@ export interface SubmissionContext {
   categoriesFile?: string;
 }
 
-type Part = Pick<Judgement, "findings" | "skipped" | "checks">;
+type Part = Pick<Judgement, "findings" | "skipped" | "checks" | "stoppedAt">;
 
 export interface PreparedSubmission {
   runTest: (test: PipelineTest) => Part;

@@ -1,4 +1,5 @@
 import { groupBy, once } from "../../../core/collections.js";
+import { waive } from "../../../core/finding.js";
 import type { Finding, Skip } from "../../../core/finding.js";
 import type { Judgement } from "../../../core/report.js";
 import { idsOf, PIPELINE_TESTS } from "./pipeline.js";
@@ -20,10 +21,6 @@ function waiverOf(id: string, waived: readonly string[]): string | undefined {
   if (waived.includes(id)) return id;
   const tests = testsById().get(id);
   return tests?.every(({ test }) => waived.includes(test)) ? tests[0].test : undefined;
-}
-
-export function waive({ check, subject, message, location }: Finding, reason: string): Skip {
-  return { check, subject, cause: "waived", reason, message, ...(location && { location }) };
 }
 
 /** Moves what config.yaml waives to `skipped`. `waivedAt` gives the names that are waived for a finding's file. */

@@ -7,7 +7,7 @@ import type { Catalog } from "../catalog.js";
 
 export const OPM_REFUSES = "opm refuses to serve the catalog.";
 
-const malformed = defineCheck({
+export const malformed = defineCheck({
   id: "catalog/fbc-malformed",
   severity: "error",
   summary: "A file in the catalog does not parse, or a field has the wrong type.",

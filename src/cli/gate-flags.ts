@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import type { GateOptions } from "../run/gate/conclude.js";
+import type { Config } from "../run/gate/config.js";
+import { loadConfig } from "../run/gate/load-config.js";
+import { outputFlag } from "./output.js";
+import type { Output } from "./output.js";
+
+// What every command that gives a verdict has.
+
+export interface ConfigFlags {
+  config?: string | false;
+}
+
+export interface GateFlags extends ConfigFlags {
+  output?: Output[];
+  failOnWarn?: boolean;
+  baseline?: string;
+}
+
+export function addConfigFlags(command: Command): Command {
+  return command
+    .option("--config <file>", "instead of the nearest holdshort.yaml")
+    .option("--no-config", "read no holdshort.yaml");
+}
+
+export function addGateFlags(command: Command, peerFormats: readonly string[] = [], usualFormat?: string): Command {
+  command
+    .addOption(outputFlag(peerFormats, usualFormat))
+    .option("--fail-on-warn", "let warnings block too")
+    .option("--baseline <report>", "let only findings count that are new since this -o json report");
+  return addConfigFlags(command);
+}
+
+export async function configOf({ config }: ConfigFlags): Promise<Config | undefined> {
+  return config === false ? undefined : loadConfig(config);
+}
+
+export async function toGateOptions(flags: GateFlags): Promise<GateOptions> {
+  const { failOnWarn, baseline: file } = flags;
+  const baseline = file === undefined ? undefined : await (await import("../run/gate/baseline.js")).readBaseline(file);
+  return { failOnWarn, config: await configOf(flags), baseline };
+}

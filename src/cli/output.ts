@@ -1,0 +1,113 @@
+import { accessSync, constants, statSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { InvalidArgumentError, Option } from "commander";
+import { repeats } from "../core/collections.js";
+import { errorCode, errorMessage, UsageError } from "../core/errors.js";
+import type { Report } from "../core/report.js";
+import { listOf } from "../core/words.js";
+import { COMMON_FORMATS } from "../report/format-names.js";
+import type { UpdateGraph } from "../run/graph.js";
+import { wantsColor, writeResult } from "./streams.js";
+
+export interface Output {
+  format: string;
+  file?: string;
+}
+
+export function outputFlag(peerFormats: readonly string[], usual = "text"): Option {
+  const formats: string[] = [...new Set([...COMMON_FORMATS, ...peerFormats])];
+  const parse = (text: string, earlier: Output[] = []): Output[] => {
+    const [, format = "", file] = /^([^=]*)(?:=(.*))?$/s.exec(text) ?? [];
+    if (!formats.includes(format)) throw new InvalidArgumentError(`Allowed choices are ${listOf(formats)}.`);
+    if (file === "") throw new InvalidArgumentError("The file's name is empty.");
+    return [...earlier, { format, file: file === "-" ? undefined : file }];
+  };
+  const help = `the report's format, ${usual} by default; FORMAT=FILE also writes a file, and may be repeated`;
+  return new Option("-o, --output <format>", help).choices(formats).argParser(parse);
+}
+
+/** A command's own formats, and those that it writes in its own way. */
+export type OwnFormats = Record<string, (options: { color: boolean }) => string | Promise<string>>;
+
+/** Where one report goes: in one format to the terminal or pipe, and to any number of files. */
+export class Outputs {
+  /** The format of the stream. */
+  readonly format: string;
+  readonly #files: Required<Output>[];
+
+  /** Throws a `UsageError` now, rather than after the work, if a file cannot be written. */
+  constructor(outputs: readonly Output[] = [], usual = "text") {
+    this.format = outputs.findLast(({ file }) => file === undefined)?.format ?? usual;
+    this.#files = outputs.flatMap(({ format, file }) => (file === undefined ? [] : [{ format, file }]));
+    for (const { file } of repeats(this.#files, (output) => resolve(output.file)))
+      throw new UsageError(`two formats would be written to ${file}`);
+    for (const { file } of this.#files)
+      writing(file, () => {
+        const stats = statSync(file, { throwIfNoEntry: false });
+        if (stats?.isDirectory()) throw new Error("it is a folder");
+        accessSync(stats ? file : dirname(file), constants.W_OK);
+      });
+  }
+
+  has(format: string): boolean {
+    return this.format === format || this.#files.some((output) => output.format === format);
+  }
+
+  /** The stream comes first, so that the result is seen even if a file fails. */
+  async write(report: Report, own: OwnFormats = {}, stream: NodeJS.WriteStream | null = process.stdout): Promise<void> {
+    if (stream) await writeResult(await render(report, this.format, own, wantsColor(stream)), stream);
+    for (const { format, file } of this.#files) {
+      const text = await render(report, format, own, false);
+      writing(file, () => writeFileSync(file, text));
+    }
+  }
+}
+
+const CAUSES = new Map(
+  Object.entries({
+    ENOENT: "its folder does not exist",
+    ENOTDIR: "its folder does not exist",
+    EACCES: "permission is denied",
+    ENOSPC: "the disk is full",
+  }),
+);
+
+function writing(file: string, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    throw new UsageError(`${file} could not be written: ${CAUSES.get(errorCode(error) ?? "") ?? errorMessage(error)}`);
+  }
+}
+
+/** The formats for CI know every check, which takes a while to load. */
+async function render(report: Report, format: string, own: OwnFormats, color: boolean): Promise<string> {
+  const special = own[format];
+  if (special) return special({ color });
+  if (format === "text") return (await import("../report/text.js")).formatText(report, { color });
+  if (format === "json") return (await import("../report/json.js")).formatJson(report);
+  const graphs = format === "html" ? await graphsOf(report) : undefined;
+  return (await import("../report/formats.js")).formatReport(
+    report,
+    COMMON_FORMATS.find((name) => name === format),
+    { graphs },
+  );
+}
+
+const MOST_GRAPHS = 50;
+
+/** Each means reading its operator again, so those with findings come first. */
+async function graphsOf({ subjects, findings }: Report): Promise<Map<string, UpdateGraph>> {
+  const { updateGraph } = await import("../run/graph.js");
+  const troubled = new Set(findings.flatMap(({ subject }) => [subject, dirname(subject)]));
+  const operators = subjects
+    .filter(({ kind }) => kind === "operator")
+    .toSorted((a, b) => Number(troubled.has(b.id)) - Number(troubled.has(a.id)));
+  const graphs = new Map<string, UpdateGraph>();
+  for (const { id } of operators.slice(0, MOST_GRAPHS)) {
+    // The findings say why it has none.
+    const graph = await updateGraph(id).catch(() => undefined);
+    if (graph) graphs.set(id, graph);
+  }
+  return graphs;
+}

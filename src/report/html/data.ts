@@ -1,0 +1,51 @@
+import type { Report } from "../../core/report.js";
+import { listChecks } from "../../run/registry.js";
+import { byUrgency } from "../entries.js";
+import type { Entry } from "../entries.js";
+import { displayPath, formatLocation, printable } from "../terminal.js";
+
+/** Each is an index into `texts`: most repeat from row to row. */
+export type Row = [
+  severity: number,
+  check: number,
+  subject: number,
+  message: number,
+  place: number,
+  excerpt: number,
+  advice: number,
+];
+
+export interface PageData {
+  texts: string[];
+  rows: Row[];
+  /** What each check means, by the index of its id. */
+  reasons: Record<number, string>;
+}
+
+export function pageData(report: Report): PageData {
+  const indexes = new Map<string, number>();
+  const intern = (text = ""): number => indexes.get(text) ?? indexes.set(text, indexes.size).size - 1;
+  const toRow = (
+    severity: string,
+    { check, subject, message, location }: Omit<Entry, "severity">,
+    advice?: string,
+  ): Row => [
+    intern(severity),
+    intern(check),
+    intern(displayPath(subject)),
+    intern(message),
+    intern(location && formatLocation(location)),
+    intern(location?.excerpt && `${location.line} | ${location.excerpt.trimStart()}`),
+    intern(advice),
+  ];
+  const rows = [
+    ...byUrgency(report).map((entry) => toRow(entry.severity, entry, entry.remedy && `Fix: ${entry.remedy}`)),
+    ...report.skipped.flatMap(({ cause, message, reason, ...skip }) =>
+      cause === "waived" && message ? [toRow("waived", { ...skip, message }, `Waived: ${reason}`)] : [],
+    ),
+  ];
+  const reasons = listChecks().flatMap(({ id, summary, why }) =>
+    indexes.has(id) ? [[intern(id), `${summary} ${why}`]] : [],
+  );
+  return { texts: [...indexes.keys()].map(printable), rows, reasons: Object.fromEntries(reasons) };
+}
