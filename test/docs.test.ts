@@ -1,9 +1,12 @@
-import { readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { groupBy } from "../src/core/collections.js";
-import { listChecks, listOptionalValidators } from "../src/index.js";
+import { listChecks, listOptionalValidators, loadConfig } from "../src/index.js";
 import { idsOf, PIPELINE_TESTS } from "../src/subjects/olm/repo/pipeline.js";
-import { holdshort, ROOT } from "./support/cli.js";
+import { CLI, holdshort, ROOT } from "./support/cli.js";
+import { scratch } from "./support/scratch.js";
 
 const escaped = (text) => text.replaceAll(/(`[^`]*`)|[<>*|[\]]/g, (match, code) => code ?? `\\${match}`);
 
@@ -34,6 +37,45 @@ ${sections.join("\n\n")}
 
 test("docs/checks.md is current (npm run docs rewrites it)", async () => {
   await expect(checksPage()).toMatchFileSnapshot(`${ROOT}docs/checks.md`);
+});
+
+const PAGES = [
+  "README.md",
+  ...readdirSync(`${ROOT}docs`, { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+const read = (page) => readFileSync(ROOT + page, "utf8");
+
+test.each(PAGES)("the links of %s lead somewhere", (page) => {
+  const anchors = (file) =>
+    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replaceAll(" ", "-"));
+  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
+    const file = path ? join(page, "..", path) : page;
+    return !existsSync(ROOT + file) || (anchor && !anchors(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("the README's commands give the verdicts that it says", () => {
+  const cwd = scratch();
+  cpSync(`${ROOT}examples`, cwd, { recursive: true });
+  const lines = read("README.md").match(/^holdshort .*/gm);
+  const env = { ...process.env, NODE: process.execPath, CLI };
+  const status = (line) =>
+    spawnSync("sh", ["-c", `holdshort() { "$NODE" "$CLI" "$@"; }; ${line}`], { cwd, env }).status;
+  expect(lines.length).toBeGreaterThan(10);
+  expect(lines.map((line) => `${status(line)} ${line}`)).toEqual(
+    lines.map((line) => `${Number(line.endsWith("# no-go"))} ${line}`),
+  );
+});
+
+test("the holdshort.yaml that the manual shows is valid", async () => {
+  const [, text] = /```yaml\n([^]*?)```/.exec(read("docs/config.md"));
+  expect(await loadConfig(`${scratch({ c: text })}/c`)).toMatchObject({
+    k8sVersion: "1.31",
+    checks: { "olm/icon-missing": "off" },
+  });
 });
 
 test.each(["README.md", "docs/addons.md", "docs/plan.md", "docs/policy.md"])("%s shows real output", (page) => {
