@@ -15,11 +15,13 @@ function changedAt(path) {
 }
 
 /** @returns {boolean} */
+export function hasBuildTools() {
+  return existsSync(join(ROOT, "node_modules/esbuild"));
+}
+
+/** @returns {boolean} */
 export function isInstalled() {
-  return (
-    changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json") &&
-    existsSync(join(ROOT, "node_modules/esbuild"))
-  );
+  return changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json") && hasBuildTools();
 }
 
 /** @returns {boolean} */

@@ -56,10 +56,13 @@ test("the packed package runs, and its library has types", () => {
   expect(run(project, process.execPath, "use.js")).toBe("incomplete 2 2\n");
 });
 
-test("it installs from a git URL", () => {
+test("it installs from a git URL, into a project and globally, as pre-commit does it", () => {
   const copy = freshCopy();
   run(copy, "git", "init");
   run(copy, "git", "add", ".");
   run(copy, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Copy");
-  expectWorkingInstall(`git+${pathToFileURL(copy).href}`);
+  const [url, prefix] = [`git+${pathToFileURL(copy).href}`, scratch()];
+  expectWorkingInstall(url);
+  run(prefix, "npm", "install", "--global", "--install-links", `--prefix=${prefix}`, url);
+  expect(run(prefix, "bin/holdshort", "check", `${ROOT}examples`)).toMatch(/\ngo: .*\n$/);
 });
