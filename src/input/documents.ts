@@ -2,6 +2,7 @@ import type { Place } from "../core/finding.js";
 import type { Path, Value } from "../core/value.js";
 import { decodeText } from "./encoding.js";
 import { pastLimit } from "./input-error.js";
+import { jsonTree } from "./json-tree.js";
 import { isFaithful, measureJsonObject, tryParseJson } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { Segment, Source } from "./source.js";
@@ -10,7 +11,7 @@ import { locate, sourceOf } from "./yaml/locate.js";
 import type { Excerpt } from "./yaml/locate.js";
 import { parseYaml } from "./yaml/parse.js";
 import type { Parsed } from "./yaml/parse.js";
-import { quickTree } from "./yaml/quick/parser.js";
+import type { Skim } from "./yaml/skim.js";
 import type { TreeNode } from "./yaml/tree-node.js";
 import { parseTree } from "./yaml/tree.js";
 import { buildValue } from "./yaml/values.js";
@@ -58,6 +59,8 @@ export class Document {
 export interface ReadOptions {
   /** Hold JSON to YAML's rules, as OLM does: `"\/"` is then an error. */
   jsonAsYaml?: boolean;
+  /** `repeatedKeys` leaves out those within what is skimmed. */
+  skim?: Skim;
 }
 
 /**
@@ -69,7 +72,7 @@ export function* readDocuments(bytes: Uint8Array, options: ReadOptions = {}): Ge
 }
 
 /** Between two separators stand JSON objects in a row, one JSON array, or one YAML document. */
-function* readSegment(segment: Segment, { jsonAsYaml = false }: ReadOptions): Generator<Document> {
+function* readSegment(segment: Segment, { jsonAsYaml = false, skim }: ReadOptions): Generator<Document> {
   const { source, text } = segment;
   const nextObject = /[ \t\r\n]*\{|^[ \t\r\n]*\[/y;
   let consumed = 0;
@@ -88,13 +91,12 @@ function* readSegment(segment: Segment, { jsonAsYaml = false }: ReadOptions): Ge
   }
   if (consumed > 0 && text.slice(consumed).trim() === "") return;
   const rest = withinLimit(new Segment(source, segment.start + consumed, segment.end));
-  yield new Document(parseYaml(rest));
+  yield new Document(parseYaml(rest, skim));
 }
 
 /** `value` is what `JSON.parse` gave, if that lost nothing. JSON is also YAML, so the same tree serves it. */
 function parseJson(segment: Segment, value: Value | undefined): Parsed {
-  const buildTree = (): TreeNode =>
-    (value === undefined ? undefined : quickTree(segment.text)) ?? parseTree(segment, "json");
+  const buildTree = (): TreeNode => (value === undefined ? parseTree(segment, "json") : jsonTree(segment.text, 0));
   return {
     ...(value === undefined ? buildValue(buildTree(), segment) : { value, repeatedKeys: [] }),
     segment,

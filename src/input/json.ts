@@ -11,6 +11,15 @@ export interface JsonExtent {
 }
 
 const LONGEST_EXACT_DIGITS = 15;
+const QUOTE = 0x22;
+const ZERO = 0x30;
+const NINE = 0x39;
+const COLON = 0x3a;
+const OPEN_BRACKET = 0x5b;
+const BACKSLASH = 0x5c;
+const CLOSE_BRACKET = 0x5d;
+const OPEN_BRACE = 0x7b;
+const CLOSE_BRACE = 0x7d;
 
 /** Finds where the object or array that opens at `start` closes. Whether it is valid is for `JSON.parse` to say. */
 export function measureJsonObject(text: string, start: number): JsonExtent | undefined {
@@ -19,27 +28,27 @@ export function measureJsonObject(text: string, start: number): JsonExtent | und
   let digits = 0;
   let ordinary = true;
   for (let index = start; index < text.length; index++) {
-    const character = text[index] ?? "";
-    digits = character >= "0" && character <= "9" ? digits + 1 : 0;
+    const code = text.charCodeAt(index);
+    digits = code >= ZERO && code <= NINE ? digits + 1 : 0;
     if (digits > LONGEST_EXACT_DIGITS) ordinary = false;
 
-    if (character === '"') {
+    if (code === QUOTE) {
       index = closingQuote(text, index);
-    } else if (character === ":") {
+    } else if (code === COLON) {
       keys++;
-    } else if (character === "{" || character === "[") {
+    } else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
       if (++depth > LIMITS.nesting) return undefined;
-    } else if ((character === "}" || character === "]") && --depth === 0) {
+    } else if ((code === CLOSE_BRACE || code === CLOSE_BRACKET) && --depth === 0) {
       return { end: index + 1, keys, ordinary };
     }
   }
   return undefined;
 }
 
-function closingQuote(text: string, opening: number): number {
+export function closingQuote(text: string, opening: number): number {
   for (let quote = text.indexOf('"', opening + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
     let backslashes = 0;
-    while (text[quote - backslashes - 1] === "\\") backslashes++;
+    while (text.charCodeAt(quote - backslashes - 1) === BACKSLASH) backslashes++;
     if (backslashes % 2 === 0) return quote;
   }
   return text.length;

@@ -27,6 +27,8 @@ export interface Shape<T> {
   zero: Value;
   /** For a field whose null is not the same as absent. */
   onNull?: "refuse" | "keep";
+  /** What a map or list needs at this step. Absent where only `decode` can tell whether the whole fits. */
+  child?: (step: string | number) => Shape<unknown> | undefined;
   /** Only carries the type. */
   decoded?: T;
 }
@@ -49,6 +51,15 @@ export function decodeWhatFits<T>(shape: Shape<T>, value: Value): { value: T; mi
   const result = value === null ? null : shape.decode(value, decoding);
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this is the check that the type stands for
   return { value: (result ?? shape.zero) as T, mismatches: decoding.mismatches };
+}
+
+const STRICT: Decoding = { mismatches: [], convertsToString: false, ignoresCase: true };
+
+/** Whether the value fits however it is decoded, and with no change. */
+export function fitsAsItIs(shape: Shape<unknown>, value: Value): boolean {
+  if (shape === anything || (shape === string && typeof value === "string")) return true;
+  STRICT.mismatches = [];
+  return value !== null && shape.decode(value, STRICT) === value && STRICT.mismatches.length === 0;
 }
 
 function mismatch(decoding: Decoding, problem: string): null {
@@ -116,12 +127,13 @@ export function integerProblem(value: Value, bits: 32 | 64): string | undefined 
 
 export const int32 = scalar<number>(0, (value) => integerProblem(value, 32));
 export const int64 = scalar<number | bigint>(0, (value) => integerProblem(value, 64));
-export const anything: Shape<Value> = { zero: null, decode: (value) => value };
+export const anything: Shape<Value> = { zero: null, decode: (value) => value, child: () => anything };
 export const base64 = formatted("base64", isBase64);
 
 export function list<T>(item: Shape<T>): Shape<readonly T[]> {
   return {
     zero: [],
+    child: (step) => (typeof step === "number" ? item : undefined),
     decode(value, decoding) {
       if (!Array.isArray(value)) return wrongType(decoding, "a list", value);
       let result = value;
@@ -139,6 +151,7 @@ export function list<T>(item: Shape<T>): Shape<readonly T[]> {
 export function map<T>(entry: Shape<T>): Shape<Readonly<Record<string, T>>> {
   return {
     zero: {},
+    child: (step) => (typeof step === "string" ? entry : undefined),
     decode(value, decoding) {
       if (!isMap(value)) return wrongType(decoding, "a map", value);
       let result = value;
@@ -203,7 +216,10 @@ export function struct<F extends Fields>(fields: F): Shape<{ readonly [Name in k
     return result;
   }
 
-  return { zero: {}, decode: decodeStruct };
+  const child = (step: string | number): Shape<unknown> | undefined =>
+    typeof step === "number" ? undefined : (shapes.get(step) ?? (names.has(step.toLowerCase()) ? undefined : anything));
+
+  return { zero: {}, child, decode: decodeStruct };
 }
 
 /** A struct that knows all of its keys, each in one spelling. Any other key is a mismatch, and is left out. */
@@ -244,6 +260,7 @@ export function embedded<F extends Fields>(fields: F): F {
 export function strictly<T>(shape: Shape<T>, { ignoresCase }: { ignoresCase: boolean }): Shape<T> {
   return {
     zero: shape.zero,
+    child: shape.child,
     decode: (value, decoding) =>
       shape.decode(value, {
         mismatches: decoding.mismatches,
@@ -253,7 +270,21 @@ export function strictly<T>(shape: Shape<T>, { ignoresCase }: { ignoresCase: boo
   };
 }
 
-/** A shape that depends on the value. It also lets a shape contain itself. */
+/** A shape that depends on the value's type. It also lets a shape contain itself. */
 export function either<T>(choose: (value: Value) => Shape<T>): Shape<T> {
-  return { zero: {}, decode: (value, decoding) => choose(value).decode(value, decoding) };
+  return {
+    zero: {},
+    child: (step) => choose(typeof step === "number" ? SOME_LIST : SOME_MAP).child?.(step),
+    decode: (value, decoding) => choose(value).decode(value, decoding),
+  };
+}
+
+const [SOME_LIST, SOME_MAP]: [Value, Value] = [[], {}];
+
+/** Takes on trust what `isVouchedFor` has seen to fit. */
+export function unlessVouchedFor<T>(shape: Shape<T>, isVouchedFor: (value: Value) => boolean): Shape<T> {
+  return {
+    zero: shape.zero,
+    decode: (value, decoding) => (isVouchedFor(value) ? value : shape.decode(value, decoding)),
+  };
 }

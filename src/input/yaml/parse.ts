@@ -1,6 +1,8 @@
-import type { Segment } from "../source.js";
+import type { Value } from "../../core/value.js";
+import { Segment, Source } from "../source.js";
 import { fillEmptyItems } from "./dialect.js";
-import { quickTree, quickValue } from "./quick/parser.js";
+import { type Spans, quickTree, quickValue } from "./quick/parser.js";
+import type { Skim } from "./skim.js";
 import { inspectCharacters } from "./strictness.js";
 import type { TreeNode } from "./tree-node.js";
 import { parseTree } from "./tree.js";
@@ -14,13 +16,18 @@ export interface Parsed extends Values {
   buildTree: () => TreeNode;
 }
 
-export function parseYaml(segment: Segment): Parsed {
+export function parseYaml(segment: Segment, skim?: Skim): Parsed {
   const { hasUnicodeBreaks } = inspectCharacters(segment);
-  const value = hasUnicodeBreaks ? undefined : quickValue(segment.text);
+  const spans: Spans = [];
+  const value = hasUnicodeBreaks ? undefined : quickValue(segment.text, spans, skim && { skim, read: readBlock });
   // Lines are found in the text as it is, which the shortcut does not read when it has carriage returns.
   const isShortcut = value !== undefined && !segment.text.includes("\r");
   const filled = isShortcut ? segment : fillEmptyItems(segment);
-  const buildTree = (): TreeNode => (isShortcut ? quickTree(segment.text) : undefined) ?? parseTree(filled, "yaml");
+  const buildTree = (): TreeNode => (isShortcut ? quickTree(segment.text, spans) : parseTree(filled, "yaml"));
   const values = value === undefined ? buildValue(buildTree(), filled) : { value, repeatedKeys: [] };
   return { ...values, segment: filled, buildTree };
+}
+
+function readBlock(text: string): Value {
+  return parseYaml(new Segment(new Source(text), 0, text.length)).value;
 }

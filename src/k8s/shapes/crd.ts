@@ -1,6 +1,8 @@
 import { isMap } from "../../core/value.js";
 import type { Value } from "../../core/value.js";
+import { Skim } from "../../input/yaml/skim.js";
 import {
+  unlessVouchedFor,
   anything,
   base64,
   boolean,
@@ -74,7 +76,10 @@ const schema: Shape<CrdSchema> = struct({
   ),
 });
 
-const validation = struct({ openAPIV3Schema: schema });
+/** Schemas are most of a catalog's bytes, and hardly any check looks at them. */
+export const SKIM_SCHEMAS = new Skim("openAPIV3Schema", schema);
+
+const validation = struct({ openAPIV3Schema: unlessVouchedFor(schema, (value) => SKIM_SCHEMAS.vouchesFor(value)) });
 
 const names = struct({
   ...each(string, "kind", "listKind", "plural", "singular"),

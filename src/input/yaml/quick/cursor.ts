@@ -51,6 +51,17 @@ export class Cursor {
     return -1;
   }
 
+  /** At the start of a node that opens its line, or at the end of the text. */
+  get lineStart(): number {
+    return this.offset - this.indent;
+  }
+
+  rewind(offset: number, indent: number): void {
+    this.#nextTab = this.#nextHash = this.#nextColon = -1;
+    this.offset = offset;
+    this.indent = indent;
+  }
+
   isDocumentEnd(offset: number): boolean {
     return this.text.startsWith("...", offset);
   }

@@ -19,9 +19,10 @@ function* pathsIn(value, path = []) {
 
 /** The value, and the line and column of everything in it. */
 function byShortcut(text) {
-  const value = quickValue(text);
+  const spans = [];
+  const value = quickValue(text, spans);
   const segment = new Segment(new Source(text), 0, text.length);
-  return value === undefined ? undefined : describe(value, quickTree(text), segment);
+  return value === undefined ? undefined : describe(value, quickTree(text, spans), segment);
 }
 
 function byJsYaml(text) {
@@ -35,7 +36,24 @@ function describe(value, tree, segment) {
   return { value, positions: positions.map(({ line, column }) => [line, column]) };
 }
 
-const words = madeOf("a", "word", " ", "  ", "\n", "\n\n", "'", '"', "\\", ": ", " #", "- ", "\t", "é", "1");
+const words = madeOf(
+  "a",
+  "word",
+  " ",
+  "  ",
+  "\n",
+  "\n\n",
+  "'",
+  '"',
+  "\\",
+  ": ",
+  " #",
+  "- ",
+  "\t",
+  "é",
+  "1",
+  "long ".repeat(120),
+);
 const data = fc.letrec((tie) => ({
   value: fc.oneof(
     { maxDepth: 3 },
@@ -69,7 +87,7 @@ b:
   const more =
     "e: |2-\n    f\n  g\nh: >+\n  i\n  j\n\nk: [l, {m: 'n''s'}, example.com/o:1]\n80:\n  - - on\n    -\n  -\n    p:\n";
   expect(byShortcut(text + more)).toEqual(byJsYaml(text + more));
-  expect(quickValue((text + more).replaceAll("\n", "\r\n"))).toEqual(byJsYaml(text + more).value);
+  expect(quickValue((text + more).replaceAll("\n", "\r\n"), [])).toEqual(byJsYaml(text + more).value);
 });
 
 test("agrees with js-yaml on documents that were written by a program", () => {

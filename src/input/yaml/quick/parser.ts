@@ -1,27 +1,41 @@
+import { once } from "../../../core/collections.js";
 import type { Value, ValueMap } from "../../../core/value.js";
 import { resolvePlain } from "../scalars.js";
+import type { Skim } from "../skim.js";
 import { TreeNode } from "../tree-node.js";
 import type { Pair } from "../tree-node.js";
 import { COLON, Cursor, DASH, DOUBLE_QUOTE, HASH, NEWLINE, NOT_ORDINARY, SINGLE_QUOTE, SPACE, TAB } from "./cursor.js";
+import { Skimmer } from "./skimmer.js";
 import { readBlock, readPlain, readQuoted } from "./strings.js";
 
 // A shortcut, not a second reader. It takes the plain maps, lists and strings that generators and nearly all people
 // write, several times as fast as js-yaml. It never reports an error: on an anchor, a tag, a repeated or odd key, or
 // anything malformed, it gives up, and js-yaml reads the document. Property tests hold the two to the same result.
 
-/** Undefined when the document is not ordinary. */
-export function quickValue(text: string): Value | undefined {
-  const unixText = text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
-  return unixText.includes("\r") ? undefined : new QuickParser(unixText, false).document();
+export interface Skimming {
+  skim: Skim;
+  /** Reads a skimmed block after all. */
+  read: (block: string) => Value;
 }
 
-export function quickTree(text: string): TreeNode | undefined {
-  if (text.includes("\r")) return undefined;
-  const parser = new QuickParser(text, true);
-  return parser.document() === undefined ? undefined : parser.node;
+/** Where each long value starts, and where the line after it does. */
+export type Spans = [start: number, next: number][];
+
+/** Undefined when the document is not ordinary. */
+export function quickValue(text: string, spans: Spans, skimming?: Skimming): Value | undefined {
+  const unixText = text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
+  return unixText.includes("\r") ? undefined : new QuickParser(unixText, { spans, skimming }).document();
+}
+
+/** For a text without carriage returns that `quickValue` took. A long value is parsed only when it is looked at. */
+export function quickTree(text: string, spans: Spans): TreeNode {
+  const parser = new QuickParser(text, { leaps: new Map(spans) });
+  parser.document();
+  return parser.node;
 }
 
 const DEEPEST = 200;
+const LONG_VALUE = 1000;
 /** go-yaml gives up on a key after 1,024 characters. */
 const LONGEST_KEY = 250;
 const INDICATORS = new Uint8Array(128);
@@ -29,17 +43,28 @@ for (const character of "\t!#%&*,:>?@[]`{|}") INDICATORS[character.charCodeAt(0)
 
 const FLOW_WORD = /(?!-[\s,\]}]|\.\.\.)[\w./$-][\w./$+=@-]*(?:(?::| +)[\w./$+=@-]+)*/y;
 
-class QuickParser {
+export class QuickParser {
   /** With `withTree`, the node of the value that was read last. */
   node = new TreeNode("empty", 0, 0);
-  private readonly cursor: Cursor;
+  readonly cursor: Cursor;
   private readonly text: string;
   private depth = 0;
 
+  private readonly withTree: boolean;
+  private readonly spans: Spans | undefined;
+  private readonly skimming: Skimming | undefined;
+  private readonly leaps: ReadonlyMap<number, number> | undefined;
+
+  /** With `leaps` it builds the tree of a text that is known to be ordinary. */
   constructor(
     text: string,
-    private readonly withTree: boolean,
+    { spans, skimming, leaps }: { spans?: Spans; skimming?: Skimming; leaps?: ReadonlyMap<number, number> },
   ) {
+    this.withTree = leaps !== undefined;
+    this.spans = spans;
+    this.skimming = skimming;
+    this.leaps = leaps;
+    skimming?.skim.seen.makeRoomFor(text);
     this.text = text.endsWith("\n") ? text : `${text}\n`;
     this.cursor = new Cursor(this.text);
   }
@@ -67,9 +92,18 @@ class QuickParser {
     return this.inlineNode(parentIndent);
   }
 
-  private atDash(): boolean {
+  atDash(): boolean {
     const { cursor } = this;
     return this.text.charCodeAt(cursor.offset) === DASH && cursor.isBlankAt(cursor.offset + 1);
+  }
+
+  /** Moves from a dash to what follows it. */
+  toItem(): void {
+    const { cursor } = this;
+    const dash = cursor.offset++;
+    const code = cursor.skipSpaces();
+    if (code === NEWLINE || code === HASH) cursor.toContent(cursor.restOfLine());
+    else cursor.indent += cursor.offset - dash;
   }
 
   private sequence(): Value[] {
@@ -78,10 +112,7 @@ class QuickParser {
     const list: Value[] = [];
     const items: TreeNode[] | undefined = this.enter();
     do {
-      const dash = cursor.offset++;
-      const code = cursor.skipSpaces();
-      if (code === NEWLINE || code === HASH) cursor.toContent(cursor.restOfLine());
-      else cursor.indent += cursor.offset - dash;
+      this.toItem();
       list.push(cursor.indent > indent ? this.blockNode(indent) : this.mark(null, "empty", start));
       items?.push(this.node);
     } while (cursor.indent === indent && this.atDash());
@@ -94,29 +125,72 @@ class QuickParser {
     const map: ValueMap = {};
     const pairs: Pair[] | undefined = this.enter();
     for (let key: string | undefined = firstKey, count = 1; ; key = this.key(), count++) {
-      if (key === undefined || key === "__proto__") throw NOT_ORDINARY;
-      const keyNode = this.node;
-      map[key] = this.valueAfterKey(indent);
-      pairs?.push({ key: keyNode, value: this.node });
+      if (key === undefined) throw NOT_ORDINARY;
+      if (pairs) pairs.push(this.pair(indent));
+      else {
+        if (key === "__proto__") throw NOT_ORDINARY;
+        const { offset } = cursor;
+        map[key] = this.valueAfterKey(key, indent);
+        if (cursor.offset - offset > LONG_VALUE) this.spans?.push([offset, cursor.lineStart]);
+      }
       if (cursor.indent === indent) continue;
       // Counting at the end finds a repeated key faster than looking up each new one.
-      if (cursor.indent > indent || (count > 1 && Object.keys(map).length < count)) throw NOT_ORDINARY;
+      if (cursor.indent > indent || (count > 1 && !pairs && Object.keys(map).length < count)) throw NOT_ORDINARY;
       return this.leave(map, start, undefined, pairs);
     }
   }
 
-  private valueAfterKey(indent: number): Value {
+  private pair(indent: number): Pair {
+    const { cursor, node: key } = this;
+    const { offset } = cursor;
+    const read = (): TreeNode => {
+      this.valueAfterKey("", indent);
+      return this.node;
+    };
+    const next = this.leaps?.get(offset);
+    if (next === undefined) return { key, value: read() };
+
+    cursor.toContent(next);
+    const later = once(() => {
+      cursor.rewind(offset, indent);
+      return read();
+    });
+    return {
+      key,
+      get value() {
+        return later();
+      },
+    };
+  }
+
+  private valueAfterKey(key: string, indent: number): Value {
     const { cursor } = this;
     const code = cursor.skipSpaces();
     if (code !== NEWLINE && code !== HASH) return this.inlineNode(indent);
     const { offset } = cursor;
     cursor.toContent(cursor.restOfLine());
-    if (cursor.indent > indent) return this.blockNode(indent);
+    if (cursor.indent > indent)
+      return (key === this.skimming?.skim.key && this.skimmed(this.skimming, indent)) || this.blockNode(indent);
     return cursor.indent === indent && this.atDash() ? this.sequence() : this.mark(null, "empty", offset);
   }
 
+  private skimmed({ skim, read }: Skimming, parentIndent: number): ValueMap | undefined {
+    const { cursor, depth } = this;
+    const { lineStart, offset, indent } = cursor;
+    try {
+      const keys = new Skimmer(this, skim.seen).passMapping(skim.shape);
+      const block = this.text.slice(lineStart, cursor.lineStart);
+      if (cursor.indent <= parentIndent) return skim.standIn(keys, () => read(block));
+    } catch (error) {
+      if (error !== NOT_ORDINARY) throw error;
+    }
+    this.depth = depth;
+    cursor.rewind(offset, indent);
+    return undefined;
+  }
+
   /** Moves past `key:` and returns the key, if that is what stands here. */
-  private key(): string | undefined {
+  key(): string | undefined {
     const { cursor, text } = this;
     const start = cursor.offset;
     let code = text.charCodeAt(start);
@@ -164,7 +238,7 @@ class QuickParser {
   }
 
   /** A scalar, or a collection in brackets. */
-  private inlineNode(parentIndent: number): Value {
+  inlineNode(parentIndent: number): Value {
     const { cursor, text } = this;
     const start = cursor.offset;
     const code = text.charCodeAt(start);
@@ -252,7 +326,7 @@ class QuickParser {
 
   /** Opens a collection. With `withTree`, returns the list for its child nodes. */
   private enter(): never[] | undefined {
-    if (++this.depth > DEEPEST) throw NOT_ORDINARY;
+    if (++this.depth > DEEPEST && !this.withTree) throw NOT_ORDINARY;
     return this.withTree ? [] : undefined;
   }
 

@@ -8,7 +8,7 @@ import { attempt, InputError } from "../../../input/input-error.js";
 import { decodeCrd } from "../../../k8s/crd.js";
 import type { Crd } from "../../../k8s/crd.js";
 import { refOf, splitApiVersion } from "../../../k8s/object.js";
-import { shelveSchemas } from "../../../k8s/shelve-schemas.js";
+import { SKIM_SCHEMAS } from "../../../k8s/shapes/crd.js";
 import { decode } from "../../../schema/shape.js";
 import type { DecodeResult } from "../../../schema/shape.js";
 import { CompressedSize } from "../compressed-size.js";
@@ -50,7 +50,7 @@ export function parseManifest(bytes: Uint8Array): ParsedManifest {
 /** OLM cuts a file into lines before it looks at the encoding, which breaks the UTF-16 that Windows writes. */
 export function olmDocuments(bytes: Uint8Array): Generator<Document> {
   if (isUtf16LittleEndian(bytes)) throw new InputError("syntax", "it is saved as UTF-16, and OLM reads only UTF-8");
-  return readDocuments(bytes, { jsonAsYaml: true });
+  return readDocuments(bytes, { jsonAsYaml: true, skim: SKIM_SCHEMAS });
 }
 
 function readContent(bytes: Uint8Array): ManifestContent {
@@ -74,9 +74,7 @@ function readContent(bytes: Uint8Array): ManifestContent {
   if (ref.kind === "ClusterServiceVersion")
     return { type: "csv", decoded: decode(csvShape, document.value), ...readable };
   if (ref.kind !== "CustomResourceDefinition") return { type: "object", ...readable };
-  const decoded = decodeCrd(ref.apiVersion, document.value);
-  shelveSchemas(document.value, () => firstWithContent(olmDocuments(bytes))?.value ?? null);
-  return { type: "crd", decoded, ...readable };
+  return { type: "crd", decoded: decodeCrd(ref.apiVersion, document.value), ...readable };
 }
 
 /** The documents, as far as they can be read. Empty ones are left out unless `keepsEmpty` is set. */

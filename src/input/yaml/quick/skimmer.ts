@@ -1,0 +1,102 @@
+import { fitsAsItIs } from "../../../schema/shape.js";
+import type { Shape } from "../../../schema/shape.js";
+import { HASH, NEWLINE, NOT_ORDINARY } from "./cursor.js";
+import type { Cursor } from "./cursor.js";
+import type { QuickParser } from "./parser.js";
+import type { SeenBlocks } from "./seen-blocks.js";
+
+/** It keeps the nesting within the limit, with no need to count. */
+const DEEPEST_INDENT = 140;
+
+/**
+ * Proves that a block is ordinary YAML and fits a shape, and builds nothing of it. On any doubt it gives up, and the
+ * block is read in full, so it can only ever save work. A repeated key is no doubt: each of its values must fit.
+ */
+export class Skimmer {
+  readonly #cursor: Cursor;
+
+  constructor(
+    private readonly parser: QuickParser,
+    private readonly seen: SeenBlocks,
+  ) {
+    this.#cursor = parser.cursor;
+  }
+
+  /** Moves past the map at the cursor, and returns its keys. Throws `NOT_ORDINARY`. */
+  passMapping(shape: Shape<unknown>): string[] {
+    const keys: string[] = [];
+    this.#mapping(this.parser.key(), shape, keys);
+    return keys;
+  }
+
+  #block(parentIndent: number, shape: Shape<unknown>): void {
+    if (parentIndent > DEEPEST_INDENT) throw NOT_ORDINARY;
+    if (this.parser.atDash()) return this.#sequence(shape);
+    const { offset, indent } = this.#cursor;
+    const key = this.parser.key();
+    if (key !== undefined) return this.#mapping(key, shape, undefined, indent);
+    this.#cursor.offset = offset;
+    this.#inline(parentIndent, shape);
+  }
+
+  #sequence(shape: Shape<unknown>): void {
+    const cursor = this.#cursor;
+    const { indent } = cursor;
+    const item = childOf(shape, 0);
+    do {
+      this.parser.toItem();
+      if (cursor.indent <= indent) throw NOT_ORDINARY;
+      this.#block(indent, item);
+    } while (cursor.indent === indent && this.parser.atDash());
+    if (cursor.indent > indent) throw NOT_ORDINARY;
+  }
+
+  #mapping(
+    firstKey: string | undefined,
+    shape: Shape<unknown>,
+    keys: string[] | undefined,
+    indent = this.#cursor.indent,
+  ): void {
+    const cursor = this.#cursor;
+    for (let key = firstKey; ; key = this.parser.key()) {
+      if (key === undefined) throw NOT_ORDINARY;
+      keys?.push(key);
+      this.#value(key, indent, childOf(shape, key));
+      if (cursor.indent > indent) throw NOT_ORDINARY;
+      if (cursor.indent < indent) return;
+    }
+  }
+
+  #value(key: string, indent: number, shape: Shape<unknown>): void {
+    const cursor = this.#cursor;
+    const code = cursor.skipSpaces();
+    if (code !== NEWLINE && code !== HASH) return this.#inline(indent, shape);
+
+    const start = cursor.restOfLine();
+    if (this.#passSeen(key, start, indent, shape)) return;
+    cursor.toContent(start);
+    if (cursor.indent === indent && this.parser.atDash()) return this.#sequence(shape);
+    if (cursor.indent <= indent) throw NOT_ORDINARY;
+    this.#block(indent, shape);
+    this.seen.add(key, indent, shape, cursor.text, start, cursor.lineStart);
+  }
+
+  #passSeen(key: string, start: number, indent: number, shape: Shape<unknown>): boolean {
+    const cursor = this.#cursor;
+    const length = this.seen.lengthAt(key, indent, shape, cursor.text, start);
+    if (length === 0) return false;
+    cursor.toContent(start + length);
+    // Otherwise it only begins the same.
+    return cursor.indent <= indent;
+  }
+
+  #inline(parentIndent: number, shape: Shape<unknown>): void {
+    if (!fitsAsItIs(shape, this.parser.inlineNode(parentIndent))) throw NOT_ORDINARY;
+  }
+}
+
+function childOf(shape: Shape<unknown>, step: string | number): Shape<unknown> {
+  const child = shape.child?.(step);
+  if (!child) throw NOT_ORDINARY;
+  return child;
+}
