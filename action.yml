@@ -34,7 +34,7 @@ runs:
         args=()
         while IFS= read -r word; do args+=("$word"); done <<<"$words"
         status=0
-        node "$GITHUB_ACTION_PATH/dist/cli.js" "${args[@]}" -o github -o "markdown=$GITHUB_STEP_SUMMARY" \
+        node "$GITHUB_ACTION_PATH/dist/cli.cjs" "${args[@]}" -o github -o "markdown=$GITHUB_STEP_SUMMARY" \
           ${SARIF_FILE:+-o "sarif=$SARIF_FILE"} || status=$?
         case $status in 0) verdict=go ;; 1) verdict=no-go ;; *) verdict=incomplete ;; esac
         echo "verdict=$verdict" >>"$GITHUB_OUTPUT"

@@ -19,7 +19,7 @@ import { ROOT } from "../scripts/freshness.mjs";
  * @property {(given: { source: string, scratch: string, wantsPeers: boolean }) => AsyncIterable<Race> | Race[]} prepare
  */
 
-export const CLI = join(ROOT, "dist/cli.js");
+export const CLI = join(ROOT, "dist/cli.cjs");
 
 /**
  * @param {string} program

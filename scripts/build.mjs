@@ -1,30 +1,51 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { markBuilt, ROOT } from "./freshness.mjs";
 
-rmSync(join(ROOT, "dist"), { recursive: true, force: true });
+const DIST = join(ROOT, "dist");
+rmSync(DIST, { recursive: true, force: true });
 
-// One flat folder: the pool finds worker.js beside whichever chunk it ends up in.
-await build({
+/** @type {import("esbuild").BuildOptions} */
+const common = {
   absWorkingDir: ROOT,
-  entryPoints: {
-    cli: "src/cli/main.ts",
-    index: "src/index.ts",
-    rego: "src/rego/index.ts",
-    worker: "src/run/worker.ts",
-  },
-  outdir: "dist",
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
   packages: "external",
   logLevel: "warning",
-});
-chmodSync(join(ROOT, "dist/cli.js"), 0o755);
+};
+
+/** One file, whose parts run only when they are imported. @type {import("esbuild").BuildOptions} */
+const singleFile = {
+  ...common,
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "fileUrl" },
+  banner: { js: '"use strict"; const fileUrl = require("node:url").pathToFileURL(__filename).href;' },
+};
+
+// One flat folder: the pool finds the worker beside whichever file it ends up in.
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: { index: "src/index.ts", rego: "src/rego/index.ts" },
+    outdir: "dist",
+    splitting: true,
+    format: "esm",
+  }),
+  build({ ...singleFile, entryPoints: ["src/run/worker.ts"], outfile: "dist/worker.cjs" }),
+  build({ ...singleFile, entryPoints: ["src/cli/main.ts"], outfile: "dist/program.js", minifyWhitespace: true }),
+  build({ ...common, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.cjs", format: "cjs" }),
+  build({ ...common, entryPoints: ["src/cli/rehearse.ts"], outfile: "dist/rehearse.cjs", format: "cjs" }),
+]);
+chmodSync(join(DIST, "cli.cjs"), 0o755);
+
+// V8 compiles a function when it is first called. The bytecode of all of them would load more slowly than that.
+const rehearsal = ["check", "--no-config", "examples/beacon-bundle", "examples/tower.yaml"];
+spawnSync(process.execPath, [join(DIST, "rehearse.cjs"), ...rehearsal], { cwd: ROOT, stdio: ["ignore", "ignore", 2] });
+rmSync(join(DIST, "rehearse.cjs"));
 
 const compiler = join(ROOT, "node_modules/typescript/bin/tsc");
 execFileSync(process.execPath, [compiler, "-p", "tsconfig.build.json"], { cwd: ROOT, stdio: ["ignore", 2, 2] });

@@ -29,7 +29,7 @@ export function isBuilt() {
   const sources = readdirSync(join(ROOT, "src"), { recursive: true, encoding: "utf8" })
     .filter((name) => !name.endsWith(".test.ts"))
     .map((name) => join("src", name));
-  const builtAt = changedAt("dist/cli.js") && changedAt(BUILT);
+  const builtAt = changedAt("dist/cli.cjs") && changedAt(BUILT);
   return [...sources, "package.json", "scripts/build.mjs"].every((path) => changedAt(path) <= builtAt);
 }
 

@@ -12,6 +12,13 @@ const COMMANDS = new Set([
   "bundle",
   "static-tests",
   "graph",
+  "addons",
+  "upgrade",
+  "snapshot",
+  "plan",
+  "cnab",
+  "policy",
+  "completion",
   "explain",
   "help",
   "--help",
@@ -32,4 +39,4 @@ if (first.startsWith("-") && first !== "-" && !COMMANDS.has(first)) {
 }
 
 process.argv.splice(2, Infinity, ...args);
-await import(pathToFileURL(join(ROOT, "dist/cli.js")).href);
+await import(pathToFileURL(join(ROOT, "dist/cli.cjs")).href);

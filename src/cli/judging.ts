@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError } from "commander";
 import type { Command } from "commander";
 import type { Report } from "../core/report.js";
@@ -35,8 +34,6 @@ export async function judgeAndPrint(
   flags: JudgingFlags,
   judge: (options: RunOptions) => Promise<Report>,
 ): Promise<number> {
-  // With memory to spare, V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString("--heap-growing-percent=80");
   const [outputs, gate, progress] = [new Outputs(flags.output), await toGateOptions(flags), await startProgress()];
   const report = await judge({
     ...toPolicyOptions(flags),

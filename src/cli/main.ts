@@ -1,11 +1,6 @@
-#!/usr/bin/env node
 import { errorMessage, UsageError } from "../core/errors.js";
 import { EXIT_CODES } from "../core/verdict.js";
 import { writeLog } from "./streams.js";
-
-// The only place that sets the exit code. Left to itself Node exits 1 on a crash, which would read as "no-go",
-// and 0 when it runs out of things to wait for, which would read as "go".
-process.exitCode = EXIT_CODES.incomplete;
 
 function fail(error: unknown): void {
   const message = error instanceof UsageError ? error.message : `unexpected failure: ${errorMessage(error)}`;
@@ -20,9 +15,9 @@ process.on("uncaughtException", (error) => {
 // A failed write reaches its own callback. Without a listener it would also be thrown.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-try {
+async function main(): Promise<void> {
   const { runCommandLine } = await import("./program.js");
   process.exitCode = await runCommandLine(process.argv.slice(2));
-} catch (error) {
-  fail(error);
 }
+
+main().catch(fail);

@@ -1,12 +1,11 @@
-import { createRequire } from "node:module";
 import { relative, sep } from "node:path";
 import type ignore from "ignore";
-import { once } from "../core/collections.js";
+import { whenNeeded } from "../core/libraries.js";
 
 /** True if a path is left out, false if a `!` takes it back in, and undefined if the patterns say nothing. */
 export type PathTest = (path: string, isFolder: boolean) => boolean | undefined;
 
-const loadIgnore = once((): typeof ignore => createRequire(import.meta.url)("ignore"));
+const loadIgnore = whenNeeded<typeof ignore>("ignore");
 
 /** The patterns of a .gitignore in `folder`. Of a path outside it, only the part that is not shared counts. */
 export function pathPatterns(folder: string, patterns: string | readonly string[]): PathTest {

@@ -12,44 +12,46 @@ export interface BrokenObject {
 }
 
 /** The objects in a document, as kubectl finds them. One with neither apiVersion nor kind holds none. */
-export function* findObjects(
-  { file, document }: FileDocument,
-  start: { value: Value; path: Path } = { value: document.value, path: [] },
+export function findObjects(
+  source: FileDocument,
+  start: { value: Value; path: Path } = { value: source.document.value, path: [] },
 ): Generator<KubeObject | BrokenObject> {
-  function* visit(
-    value: Value,
-    path: Path,
-    list?: { apiVersion: string; kind: string },
-  ): Generator<KubeObject | BrokenObject> {
-    const isTyped = (valueAt(value, "apiVersion") ?? valueAt(value, "kind") ?? null) !== null;
-    if (!isTyped && !list) return;
-    // The API server leaves the type off the items of a FooList.
-    const inherited = isTyped || !isMap(value) ? undefined : list;
-    const ref = Object.assign(refOf(value), inherited);
+  return visit(source, start.value, start.path);
+}
 
-    const missing = (["kind", "apiVersion"] as const).find((field) => ref[field] === "");
-    if (missing) {
-      yield { value, problem: `an object has no ${missing}`, at: document.place(file, [...path, missing], "key") };
-      return;
-    }
+function* visit(
+  source: FileDocument,
+  value: Value,
+  path: Path,
+  list?: { apiVersion: string; kind: string },
+): Generator<KubeObject | BrokenObject> {
+  const { file, document } = source;
+  const isTyped = (valueAt(value, "apiVersion") ?? valueAt(value, "kind") ?? null) !== null;
+  if (!isTyped && !list) return;
+  // The API server leaves the type off the items of a FooList.
+  const inherited = isTyped || !isMap(value) ? undefined : list;
+  const ref = Object.assign(refOf(value), inherited);
 
-    const items = valueAt(value, "items");
-    const isList = ref.kind.endsWith("List") && (items !== undefined || ref.kind === "List");
-    if (!isList) yield new KubeObject(value, ref, { file, document, path });
-    if (Array.isArray(items)) {
-      // kubectl opens anything that has items, whatever its kind.
-      const itemType = isList ? { apiVersion: ref.apiVersion, kind: ref.kind.slice(0, -"List".length) } : undefined;
-      for (const [index, item] of items.entries()) {
-        if (isList || stringAt(item, "apiVersion")) yield* visit(item, [...path, "items", index], itemType);
-      }
-    } else if (isList && items !== null && items !== undefined) {
-      yield {
-        value,
-        problem: `the items of a ${ref.kind} are not a list`,
-        at: document.place(file, [...path, "items"], "key"),
-      };
-    }
+  const missing = (["kind", "apiVersion"] as const).find((field) => ref[field] === "");
+  if (missing) {
+    yield { value, problem: `an object has no ${missing}`, at: document.place(file, [...path, missing], "key") };
+    return;
   }
 
-  yield* visit(start.value, start.path);
+  const items = valueAt(value, "items");
+  const isList = ref.kind.endsWith("List") && (items !== undefined || ref.kind === "List");
+  if (!isList) yield new KubeObject(value, ref, { file, document, path });
+  if (Array.isArray(items)) {
+    // kubectl opens anything that has items, whatever its kind.
+    const itemType = isList ? { apiVersion: ref.apiVersion, kind: ref.kind.slice(0, -"List".length) } : undefined;
+    for (const [index, item] of items.entries()) {
+      if (isList || stringAt(item, "apiVersion")) yield* visit(source, item, [...path, "items", index], itemType);
+    }
+  } else if (isList && items !== null && items !== undefined) {
+    yield {
+      value,
+      problem: `the items of a ${ref.kind} are not a list`,
+      at: document.place(file, [...path, "items"], "key"),
+    };
+  }
 }

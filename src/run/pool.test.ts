@@ -47,8 +47,8 @@ async function withWorker(jobs, script) {
 
 test("a worker gives the same results, in the same order", async () => {
   const jobs = someJobs();
-  const worker = JSON.stringify(pathToFileURL(`${ROOT}dist/worker.js`));
-  const { judgements, workerRan } = await withWorker(jobs, `await import(${worker}); release();`);
+  const worker = JSON.stringify(pathToFileURL(`${ROOT}dist/worker.cjs`));
+  const { judgements, workerRan } = await withWorker(jobs, `await import(${worker}); setImmediate(release);`);
   expect(workerRan).toBe(true);
   expect(JSON.stringify(judgements)).toBe(JSON.stringify(await runJobs(jobs, settings, { jobs: 1 })));
 });

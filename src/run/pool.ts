@@ -32,7 +32,7 @@ export interface Hiring {
 }
 
 const MOST_THREADS = 8;
-const HIRING: Hiring = { workerUrl: new URL("worker.js", import.meta.url), millisecondsPerWorker: 400 };
+const HIRING: Hiring = { workerUrl: new URL("worker.cjs", import.meta.url), millisecondsPerWorker: 400 };
 
 /**
  * Judges every job and returns the results in their order. This thread starts at once and keeps working;

@@ -5,11 +5,13 @@ import type { WorkerInput } from "./pool.js";
 
 // The entry point of a worker thread.
 
-// oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the pool sends nothing else
-const { batches, claimed, settings } = workerData as WorkerInput;
-const judge = await createJudge(settings, batches);
-
-for (const batch of claimBatches(batches, claimed)) {
-  // oxlint-disable-next-line unicorn/require-post-message-target-origin -- a port, not a window
-  for (const step of judge(batch)) parentPort?.postMessage(step);
+async function work({ batches, claimed, settings }: WorkerInput): Promise<void> {
+  const judge = await createJudge(settings, batches);
+  for (const batch of claimBatches(batches, claimed)) {
+    // oxlint-disable-next-line unicorn/require-post-message-target-origin -- a port, not a window
+    for (const step of judge(batch)) parentPort?.postMessage(step);
+  }
 }
+
+// A rejection ends the thread, and the pool reports that.
+void work(workerData);

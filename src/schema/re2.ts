@@ -1,12 +1,10 @@
-import { createRequire } from "node:module";
 import type { RE2JS } from "re2js";
-import { once, rememberRecent } from "../core/collections.js";
+import { rememberRecent } from "../core/collections.js";
+import { whenNeeded } from "../core/libraries.js";
 
 // Patterns that users write have Go's syntax and must run in linear time, so none is ever given to `RegExp`.
 
-/** Most runs use no pattern, and loading takes as long as judging a small file. */
-// oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it is the module whose types are imported above
-const library = once(() => createRequire(import.meta.url)("re2js") as { RE2JS: typeof RE2JS });
+const library = whenNeeded<{ RE2JS: typeof RE2JS }>("re2js");
 
 /** Undefined if it is not valid. */
 export const compilePattern = rememberRecent(tryCompiling);

@@ -1,5 +1,14 @@
-import { loadAll, YAMLException } from "js-yaml";
-import type { LoadOptions, Schema } from "js-yaml";
+import type * as JsYaml from "js-yaml";
+import { once } from "../../core/collections.js";
+import { whenNeeded } from "../../core/libraries.js";
+
+const library = whenNeeded<typeof JsYaml>("js-yaml");
+
+/** Every tag passes and nothing is resolved. */
+const openSchema = once(() => {
+  const { Schema, Type } = library();
+  return new Schema((["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true })));
+});
 
 /** What js-yaml's listener sees of the parser. Its published types leave most of this out. */
 export interface ParserState {
@@ -15,7 +24,6 @@ export interface ParserState {
 export type Listener = (event: "open" | "close", state: ParserState) => void;
 
 interface EngineOptions {
-  schema: Schema;
   listener: Listener;
   maxDepth: number;
   /** Let a key repeat. */
@@ -24,11 +32,11 @@ interface EngineOptions {
 
 export function runEngine(text: string, options: EngineOptions): unknown[] {
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- see ParserState
-  return loadAll(text, null, options as unknown as LoadOptions);
+  return library().loadAll(text, null, { ...options, schema: openSchema() } as unknown as JsYaml.LoadOptions);
 }
 
 export function engineFault(error: unknown): { reason: string; offset: number } | undefined {
-  return error instanceof YAMLException ? { reason: error.reason, offset: error.mark.position } : undefined;
+  return error instanceof library().YAMLException ? { reason: error.reason, offset: error.mark.position } : undefined;
 }
 
 /** The first offset from `offset` on that is no blank, line break or comment. */

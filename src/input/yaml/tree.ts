@@ -1,4 +1,3 @@
-import { Schema, Type } from "js-yaml";
 import { pastLimit } from "../input-error.js";
 import { LIMITS } from "../limits.js";
 import type { Segment } from "../source.js";
@@ -10,11 +9,6 @@ import { explainSyntaxError, MALFORMED_TAG } from "./syntax-errors.js";
 import { TreeNode } from "./tree-node.js";
 
 type Syntax = "yaml" | "json";
-
-// Every tag passes and nothing is resolved.
-const schema = new Schema(
-  (["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true })),
-);
 
 /** The general parser: js-yaml, watched through its listener. */
 export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
@@ -28,7 +22,7 @@ export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   };
   try {
     // The engine counts the innermost scalar, twice, as nesting too.
-    runEngine(text, { schema, listener, json: true, maxDepth: LIMITS.nesting + 3 });
+    runEngine(text, { listener, json: true, maxDepth: LIMITS.nesting + 3 });
   } catch (error) {
     const fault = engineFault(error);
     throw fault ? explainSyntaxError(segment, fault.reason, fault.offset) : error;

@@ -88,23 +88,23 @@ export function bindBuiltin({
   parameters,
   run,
 }: Builtin): (args: readonly (Value | undefined)[], context: CallContext | undefined) => Value | undefined {
-  const [first = anything, second = anything] = parameters;
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `pure` ties `run` to its parameters
   const call = run as (...taken: unknown[]) => Value | undefined;
   return (args, context) => {
-    if (!context && parameters.length === 1) return call(take(first, args, 0));
-    if (!context && parameters.length === 2) return call(take(first, args, 0), take(second, args, 1));
-    const taken = parameters.map((expected, index) => take(expected, args, index));
+    const taken = parameters.map((expected, index) => take(expected, args[index] ?? null, index));
     return context ? call(context, ...taken) : call(...taken);
   };
 }
 
-function take(
-  { read, kinds, wanted }: Parameter<unknown>,
-  args: readonly (Value | undefined)[],
-  index: number,
-): unknown {
-  const value = args[index] ?? null;
+/** As `bindBuiltin`, for one with no context and one or two parameters. */
+export function bindShortBuiltin({ parameters, run }: Builtin): (a: Value, b: Value) => Value | undefined {
+  const [first = anything, second] = parameters;
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `pure` ties `run` to its parameters
+  const call = run as (...taken: unknown[]) => Value | undefined;
+  return second ? (a, b) => call(take(first, a, 0), take(second, b, 1)) : (a) => call(take(first, a, 0));
+}
+
+function take({ read, kinds, wanted }: Parameter<unknown>, value: Value, index: number): unknown {
   if (typeof value === "string" || isArray(value)) tick(value.length >> 5);
   const taken = read(value);
   if (taken !== undefined) return taken;

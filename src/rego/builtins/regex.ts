@@ -1,4 +1,5 @@
 import type { Matcher, RE2JS } from "re2js";
+import { rememberRecent } from "../../core/collections.js";
 import { compilePattern, quoteMeta } from "../../schema/re2.js";
 import { fail } from "../error.js";
 import { tick } from "../meter.js";
@@ -11,10 +12,20 @@ function compiled(pattern: string): RE2JS {
   return compilePattern(pattern) ?? fail("the pattern is not valid RE2 syntax");
 }
 
-export function testPattern(pattern: string, text: string): boolean {
+const LONGEST_REMEMBERED = 200;
+
+/** Names, labels and images repeat from one object to the next. */
+function remembering<Result>(match: (pattern: string, text: string) => Result): typeof match {
+  const byPattern = rememberRecent((pattern) => rememberRecent((text) => match(pattern, text)));
+  return (pattern, text) => (text.length > LONGEST_REMEMBERED ? match(pattern, text) : byPattern(pattern)(text));
+}
+
+export const testPattern = remembering((pattern, text) => {
   tick(text.length);
   return compiled(pattern).test(text);
-}
+});
+
+const firstSubmatch = remembering((pattern, text) => findAll(pattern, text, 1, groupsOf));
 
 /** Reads each match in turn, as Go finds them: an empty match right after another does not count. */
 function findAll<Found>(pattern: string, text: string, most: number, read: (match: Matcher) => Found): Found[] {
@@ -93,7 +104,7 @@ export const REGEX: Builtins = {
     findAll(pattern, text, most, (match) => text.slice(match.start(), match.end())),
   ),
   "regex.find_all_string_submatch_n": pure([string, string, int], ARRAY, (pattern, text, most) =>
-    findAll(pattern, text, most, groupsOf),
+    most === 1 ? firstSubmatch(pattern, text) : findAll(pattern, text, most, groupsOf),
   ),
   "regex.replace": pure([string, string, string], STRING, replace),
   "regex.split": pure([string, string], ARRAY, split),

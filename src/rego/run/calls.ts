@@ -1,4 +1,4 @@
-import { bindBuiltin } from "../builtins/builtin.js";
+import { bindShortBuiltin, bindBuiltin } from "../builtins/builtin.js";
 import type { CallContext } from "../builtins/builtin.js";
 import { BuiltinFailure, RegoError } from "../error.js";
 import type { Site } from "../error.js";
@@ -28,8 +28,9 @@ export function compileCall(compiler: Compiler, { callee, args, site }: Expr & {
     return "result" in mock ? mock.result : compileCallee(compiler, mock.by, site)(values, scope.withoutMocks());
   };
 
-  const [left, right] = parts;
-  if (callee.type !== "builtin" || callee.name !== "equal" || !left || !right) return call;
+  const [left, right, third] = parts;
+  if (callee.type !== "builtin" || callee.builtin.isContextual || !left || third) return call;
+  if (callee.name !== "equal" || !right) return compileShortCall(callee, site, left, right, call);
   // Most of what a policy computes is `==`.
   return (frame, scope) => {
     if (scope.mocks) return call(frame, scope);
@@ -37,6 +38,38 @@ export function compileCall(compiler: Compiler, { callee, args, site }: Expr & {
     const b = a === undefined ? undefined : right(frame, scope);
     return a === undefined || b === undefined ? undefined : equal(a, b);
   };
+}
+
+/** Most built-ins take one or two arguments, which need no frame. */
+function compileShortCall(
+  { name, builtin }: Callee & { type: "builtin" },
+  site: Site,
+  left: Compute,
+  right: Compute | undefined,
+  inGeneral: Compute,
+): Compute {
+  const apply = bindShortBuiltin(builtin);
+  return (frame, scope) => {
+    if (scope.mocks) return inGeneral(frame, scope);
+    const a = left(frame, scope);
+    const b = a === undefined || !right ? a : right(frame, scope);
+    if (a === undefined || b === undefined) return undefined;
+    try {
+      return apply(a, b);
+    } catch (failure) {
+      return failed(failure, name, site, scope.evaluation);
+    }
+  };
+}
+
+function failed(failure: unknown, name: string, site: Site, evaluation: Evaluation): undefined {
+  if (!(failure instanceof BuiltinFailure)) throw failure;
+  const reason = `${name}: ${failure.reason}`;
+  // What we cannot compute must not pass for undefined.
+  if (evaluation.strictBuiltinErrors || failure.code === "eval_unsupported_builtin_error")
+    throw new RegoError(failure.code, reason, site);
+  evaluation.host.onBuiltinError?.(reason, site);
+  return undefined;
 }
 
 function compileCallee(compiler: Compiler, callee: Callee, site: Site): Invoke {
@@ -50,13 +83,7 @@ function compileCallee(compiler: Compiler, callee: Callee, site: Site): Invoke {
     try {
       return apply(args, builtin.isContextual ? contextOf(evaluation, site) : undefined);
     } catch (failure) {
-      if (!(failure instanceof BuiltinFailure)) throw failure;
-      const reason = `${name}: ${failure.reason}`;
-      // What we cannot compute must not pass for undefined.
-      if (evaluation.strictBuiltinErrors || failure.code === "eval_unsupported_builtin_error")
-        throw new RegoError(failure.code, reason, site);
-      evaluation.host.onBuiltinError?.(reason, site);
-      return undefined;
+      return failed(failure, name, site, evaluation);
     }
   };
 }

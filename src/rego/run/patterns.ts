@@ -29,10 +29,12 @@ export function compilePattern(compiler: Compiler, pattern: Pattern): Match {
     }
     case "array": {
       const items = pattern.items.map((item) => compilePattern(compiler, item));
-      return (value, frame, scope) =>
-        isArray(value) &&
-        value.length === items.length &&
-        items.every((match, index) => match(value[index] ?? null, frame, scope));
+      return (value, frame, scope) => {
+        if (!isArray(value) || value.length !== items.length) return false;
+        let index = 0;
+        for (const match of items) if (!match(value[index++] ?? null, frame, scope)) return false;
+        return true;
+      };
     }
     case "object": {
       const entries = pattern.entries.map(([key, item]) => ({

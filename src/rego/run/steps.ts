@@ -9,16 +9,23 @@ import type { Compiler, Frame, Search } from "./compiler.js";
 import { keysUnder } from "./data.js";
 import { compilePattern } from "./patterns.js";
 import type { Scope } from "./scope.js";
+import { compileWalk } from "./walk.js";
 
 type StepOf<Type extends Step["type"]> = Extract<Step, { type: Type }>;
 
 const stop: Search = () => true;
 
 export function compileSteps(compiler: Compiler, steps: readonly Step[], last: Search): Search {
-  return steps.reduceRight((next, step) => compileStep(compiler, step, next), last);
+  return steps.reduceRight(
+    (next, step, index) =>
+      step.type === "walk"
+        ? compileWalk(compiler, step, steps.slice(index + 1), next)
+        : compileStep(compiler, step, next),
+    last,
+  );
 }
 
-function compileStep(compiler: Compiler, step: Step, next: Search): Search {
+function compileStep(compiler: Compiler, step: Exclude<Step, { type: "walk" }>, next: Search): Search {
   switch (step.type) {
     case "reach": {
       const { covered } = compiler;
@@ -41,8 +48,7 @@ function compileStep(compiler: Compiler, step: Step, next: Search): Search {
       return compileEach(compiler, step, next);
     case "each-key":
       return compileEachKey(compiler, step, next);
-    case "walk":
-      return compileWalk(compiler, step, next);
+
     case "not":
     case "none": {
       const holds = compiler.steps(step.type === "not" ? step.steps : step.body.steps, stop);
@@ -98,19 +104,6 @@ function compileEachKey(compiler: Compiler, step: StepOf<"each-key">, next: Sear
   return (frame, scope) => {
     const path = computeAll(parts, frame, scope);
     return someEntry(path && keysUnder(compiler, path, scope), (key) => match(key, frame, scope) && next(frame, scope));
-  };
-}
-
-function compileWalk(compiler: Compiler, step: StepOf<"walk">, next: Search): Search {
-  const compute = compiler.expr(step.root);
-  const match = compilePattern(compiler, step.pair);
-  const ignoresPaths = step.pair.type === "array" && step.pair.items[0]?.type === "ignore";
-  return (frame, scope) => {
-    const visit = (value: Value, path: readonly Value[]): boolean =>
-      (match([path, value], frame, scope) && next(frame, scope)) ||
-      someEntry(value, (item, key) => visit(item, ignoresPaths ? path : [...path, key]));
-    const root = compute(frame, scope);
-    return root !== undefined && visit(root, []);
   };
 }
 

@@ -37,7 +37,7 @@ function loadZone(name: string): Zone {
   const offsetAt = (seconds: number): number => {
     const written = zoneName(offsets, Math.max(-LATEST_SECOND, Math.min(seconds, LATEST_SECOND)));
     const [hours = 0, minutes = 0, rest = 0] = (written.match(/\d+/g) ?? []).map(Number);
-    return (hours * 3600 + minutes * 60 + rest) * (/[-−]/.test(written) ? -1 : 1);
+    return (hours * 3600 + minutes * 60 + rest) * (/[-\u2212]/.test(written) ? -1 : 1);
   };
   const abbreviationAt = (seconds: number): string =>
     LOCALES.map((locale) =>
