@@ -8,6 +8,7 @@ import { ROOT } from "../scripts/freshness.mjs";
  * @property {string} title
  * @property {string} cwd
  * @property {string[]} ours the arguments to Node whose memory is measured
+ * @property {string[]} [larger] the same for a larger input
  * @property {string[]} [enter] a command under which Node must run
  * @property {Map<string, () => Promise<number>>} contenders each gives its seconds; the ratios are to "holdshort"
  */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ROOT } from "../scripts/freshness.mjs";
 import { CLI, hasPeer, time } from "./measure.mjs";
 
+const RUNS_OF_ONE = 10;
 const SUITE = ["--select-optional", "suite=operatorframework"];
 
 export const bundles = olmWorkload({
@@ -12,6 +13,44 @@ export const bundles = olmWorkload({
   args: (found) => ["bundle", "validate", ...found, ...SUITE],
   folders: ["operators"],
 });
+
+/** @type {import("./measure.mjs").Workload} */
+export const bundle = {
+  usualSource: bundles.usualSource,
+  needs: bundles.needs,
+  prepare({ source, scratch, wantsPeers }) {
+    const cwd = unpack(source, scratch);
+    const bySize = bundlesIn(cwd)
+      .map((folder) => ({ folder, size: sizeOf(join(cwd, folder, "manifests")) }))
+      .toSorted((a, b) => a.size - b.size);
+    const { folder = "", size = 0 } = bySize[bySize.length >> 1] ?? {};
+    const args = ["bundle", "validate", folder, ...SUITE];
+    const average =
+      (/** @type {string[]} */ ...command) =>
+      async () =>
+        (await time(
+          Array.from({ length: RUNS_OF_ONE }, () => command),
+          { cwd },
+        )) / RUNS_OF_ONE;
+    const contenders = new Map([
+      ["holdshort", average(process.execPath, CLI, ...args)],
+      ["Node, doing nothing", average(process.execPath, "-e", "")],
+    ]);
+    if (wantsPeers && hasPeer("operator-sdk", "version"))
+      contenders.set("operator-sdk", average("operator-sdk", ...args));
+    return [
+      { title: `the bundle of median size, ${Math.round(size / 1024)} KiB`, cwd, ours: [CLI, ...args], contenders },
+    ];
+  },
+};
+
+/**
+ * @param {string} folder
+ * @returns {number}
+ */
+function sizeOf(folder) {
+  return readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
+}
 
 export const repo = olmWorkload({
   title: "check, with all rules",
@@ -40,7 +79,7 @@ function olmWorkload({ title, usualSource, args, folders }) {
         ["parsing floor", () => time([[process.execPath, ...floor]], { cwd })],
       ]);
       if (wantsPeers && hasPeer("operator-sdk", "version")) {
-        const commands = found.map((bundle) => ["operator-sdk", "bundle", "validate", bundle, ...SUITE]);
+        const commands = found.map((folder) => ["operator-sdk", "bundle", "validate", folder, ...SUITE]);
         contenders.set("operator-sdk, two at a time", () => time(commands, { cwd, atOnce: 2 }));
       }
       return [{ title: `${found.length} bundles: ${title}`, cwd, ours, contenders }];

@@ -13,23 +13,16 @@ export const policy = {
   usualSource: "../shared/data/policy-bench",
   needs: "a folder that holds policy/ and generate.mjs",
   prepare({ source, scratch: cwd, wantsPeers }) {
-    const generate = (/** @type {string[]} */ ...flags) =>
-      execFileSync(process.execPath, [join(source, "generate.mjs"), String(OBJECTS), ...flags], {
-        maxBuffer: Infinity,
-      });
-    writeFileSync(join(cwd, "objects.yaml"), generate());
-    writeFileSync(join(cwd, "objects.json"), generate("--json"));
-
     const rules = join(source, "policy");
-    const check = (/** @type {string} */ file) => [CLI, "policy", "check", file, "-p", rules, "-o", "conftest-json"];
+    const [yaml, json] = [checkOf(source, cwd, OBJECTS, "yaml"), checkOf(source, cwd, OBJECTS, "json")];
     const contenders = new Map([
-      ["holdshort", () => time([[process.execPath, ...check("objects.yaml")]], { cwd })],
-      ["holdshort, from JSON", () => time([[process.execPath, ...check("objects.json")]], { cwd })],
+      ["holdshort", () => time([[process.execPath, ...yaml]], { cwd })],
+      ["holdshort, from JSON", () => time([[process.execPath, ...json]], { cwd })],
     ]);
     if (wantsPeers) installTools();
     if (wantsPeers && hasPeer("conftest", "--version"))
       contenders.set("conftest", () =>
-        time([["conftest", "test", "-p", rules, "-o", "json", "objects.yaml"]], { cwd }),
+        time([["conftest", "test", "-p", rules, "-o", "json", `${OBJECTS}.yaml`]], { cwd }),
       );
     if (wantsPeers && hasPeer("opa", "version")) {
       const command = [
@@ -42,11 +35,39 @@ export const policy = {
         "-d",
         rules,
         "-i",
-        "objects.json",
+        `${OBJECTS}.json`,
         ONE_QUERY,
       ];
       contenders.set("tuned opa eval, from JSON", () => time([command], { cwd, env: { ...process.env, GOGC: "800" } }));
     }
-    return [{ title: `${OBJECTS} objects: policy check`, cwd, ours: check("objects.yaml"), contenders }];
+    return [{ title: `${OBJECTS} objects: policy check`, cwd, ours: yaml, contenders }];
   },
 };
+
+/** @type {import("./measure.mjs").Workload} */
+export const scale = {
+  ...policy,
+  prepare({ source, scratch: cwd }) {
+    const [ours, larger] = [checkOf(source, cwd, OBJECTS, "yaml"), checkOf(source, cwd, OBJECTS * 10, "yaml")];
+    const contenders = new Map([
+      ["holdshort", () => time([[process.execPath, ...ours]], { cwd })],
+      ["ten times the objects", () => time([[process.execPath, ...larger]], { cwd })],
+    ]);
+    return [{ title: `${OBJECTS} objects: policy check`, cwd, ours, larger, contenders }];
+  },
+};
+
+/**
+ * Writes that many objects into `cwd`.
+ * @param {string} source
+ * @param {string} cwd
+ * @param {number} objects
+ * @param {string} format
+ * @returns {string[]} the arguments to Node that judge them
+ */
+function checkOf(source, cwd, objects, format) {
+  const file = `${objects}.${format}`;
+  const generate = [join(source, "generate.mjs"), String(objects), ...(format === "json" ? ["--json"] : [])];
+  writeFileSync(join(cwd, file), execFileSync(process.execPath, generate, { maxBuffer: Infinity }));
+  return [CLI, "policy", "check", file, "-p", join(source, "policy"), "-o", "conftest-json"];
+}

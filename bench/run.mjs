@@ -6,18 +6,20 @@ import { ROOT } from "../scripts/freshness.mjs";
 import { addons, upgrade } from "./cluster.mjs";
 import { cnab } from "./cnab.mjs";
 import { median, peakMemory } from "./measure.mjs";
-import { bundles, repo } from "./olm.mjs";
+import { bundle, bundles, repo } from "./olm.mjs";
 import { plan } from "./plan.mjs";
-import { policy } from "./policy.mjs";
+import { policy, scale } from "./policy.mjs";
 
 // Times holdshort and its peers in turn. Only the ratios carry over to another machine.
 
 /** @type {Record<string, import("./measure.mjs").Workload>} */
-const WORKLOADS = { bundles, repo, policy, upgrade, addons, plan, cnab };
+const WORKLOADS = { bundle, bundles, repo, policy, scale, upgrade, addons, plan, cnab };
 
 const { values: options } = parseArgs({
   options: {
+    bundle: { type: "string" },
     bundles: { type: "string" },
+    scale: { type: "string" },
     repo: { type: "string" },
     policy: { type: "string" },
     only: { type: "string" },
@@ -30,7 +32,7 @@ const { values: options } = parseArgs({
  * @param {import("./measure.mjs").Race} race
  * @returns {Promise<void>}
  */
-async function run({ title, cwd, ours, enter, contenders }) {
+async function run({ title, cwd, ours, larger, enter, contenders }) {
   /** @type {Map<string, number[]>} */
   const samples = new Map();
   for (let round = 1; round <= Number(options.rounds); round++) {
@@ -43,10 +45,11 @@ async function run({ title, cwd, ours, enter, contenders }) {
   for (const [name, seconds] of samples) {
     const spread = `${Math.min(...seconds).toFixed(2)} to ${Math.max(...seconds).toFixed(2)}`;
     console.log(
-      `  ${name.padEnd(28)} ${median(seconds).toFixed(2).padStart(6)} s  ${(median(seconds) / base).toFixed(2).padStart(6)}x  (${spread})`,
+      `  ${name.padEnd(28)} ${median(seconds).toFixed(3).padStart(7)} s  ${(median(seconds) / base).toFixed(2).padStart(6)}x  (${spread})`,
     );
   }
   console.log(`  peak memory of holdshort: ${peakMemory(ours, cwd, enter)} MiB`);
+  if (larger) console.log(`  on the larger input: ${peakMemory(larger, cwd, enter)} MiB`);
 }
 
 const chosen = Object.entries(WORKLOADS).filter(([name]) => name === (options.only ?? name));

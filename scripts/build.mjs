@@ -36,7 +36,7 @@ await Promise.all([
     format: "esm",
   }),
   build({ ...singleFile, entryPoints: ["src/run/worker.ts"], outfile: "dist/worker.cjs" }),
-  build({ ...singleFile, entryPoints: ["src/cli/main.ts"], outfile: "dist/program.js", minifyWhitespace: true }),
+  build({ ...singleFile, entryPoints: ["src/cli/main.ts"], outfile: "dist/program.js" }),
   build({ ...common, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.cjs", format: "cjs" }),
   build({ ...common, entryPoints: ["src/cli/rehearse.ts"], outfile: "dist/rehearse.cjs", format: "cjs" }),
 ]);

@@ -9,6 +9,7 @@ import { Outputs } from "./output.js";
 import { addPolicyFlags, toPolicyOptions } from "./policy-flags.js";
 import type { PolicyFlags } from "./policy-flags.js";
 import { startProgress } from "./progress.js";
+import { tuneFor } from "./tuning.js";
 
 // What check and bundle validate have in common.
 
@@ -40,7 +41,10 @@ export async function judgeAndPrint(
     ...gate,
     jobs: flags.jobs,
     categoriesFile: process.env.OPERATOR_BUNDLE_CATEGORIES,
-    onProgress: progress.update,
+    onProgress(done, total) {
+      tuneFor(total);
+      progress.update?.(done, total);
+    },
   }).finally(progress.stop);
   await outputs.write(report, {
     "json-alpha1": async () => (await import("../compat/json-alpha1.js")).formatJsonAlpha1(report),

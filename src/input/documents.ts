@@ -59,7 +59,7 @@ export class Document {
 export interface ReadOptions {
   /** Hold JSON to YAML's rules, as OLM does: `"\/"` is then an error. */
   jsonAsYaml?: boolean;
-  /** `repeatedKeys` leaves out those within what is skimmed. */
+
   skim?: Skim;
 }
 

@@ -57,9 +57,10 @@ const STRICT: Decoding = { mismatches: [], convertsToString: false, ignoresCase:
 
 /** Whether the value fits however it is decoded, and with no change. */
 export function fitsAsItIs(shape: Shape<unknown>, value: Value): boolean {
+  if (value === null) return false;
   if (shape === anything || (shape === string && typeof value === "string")) return true;
   STRICT.mismatches = [];
-  return value !== null && shape.decode(value, STRICT) === value && STRICT.mismatches.length === 0;
+  return shape.decode(value, STRICT) === value && STRICT.mismatches.length === 0;
 }
 
 function mismatch(decoding: Decoding, problem: string): null {

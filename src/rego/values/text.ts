@@ -92,6 +92,6 @@ function upperCaseOf(character: string): string {
   const upper = character.toUpperCase();
   if (upper.length === character.length) return upper;
   // A Greek letter with an iota under it has a capital of its own.
-  const capital = upper.replace(/Ι$/, "\u0345").normalize();
+  const capital = upper.replace(/\u0399$/, "\u0345").normalize();
   return capital.length === 1 && capital.toLowerCase() === character ? capital : character;
 }

@@ -10,7 +10,7 @@ const DEEPEST_INDENT = 140;
 
 /**
  * Proves that a block is ordinary YAML and fits a shape, and builds nothing of it. On any doubt it gives up, and the
- * block is read in full, so it can only ever save work. A repeated key is no doubt: each of its values must fit.
+ * block is read in full, so it can only ever save work.
  */
 export class Skimmer {
   readonly #cursor: Cursor;
@@ -24,9 +24,8 @@ export class Skimmer {
 
   /** Moves past the map at the cursor, and returns its keys. Throws `NOT_ORDINARY`. */
   passMapping(shape: Shape<unknown>): string[] {
-    const keys: string[] = [];
-    this.#mapping(this.parser.key(), shape, keys);
-    return keys;
+    const { indent } = this.#cursor;
+    return this.#mapping(this.parser.key(), shape, indent);
   }
 
   #block(parentIndent: number, shape: Shape<unknown>): void {
@@ -34,7 +33,7 @@ export class Skimmer {
     if (this.parser.atDash()) return this.#sequence(shape);
     const { offset, indent } = this.#cursor;
     const key = this.parser.key();
-    if (key !== undefined) return this.#mapping(key, shape, undefined, indent);
+    if (key !== undefined) return void this.#mapping(key, shape, indent);
     this.#cursor.offset = offset;
     this.#inline(parentIndent, shape);
   }
@@ -51,19 +50,20 @@ export class Skimmer {
     if (cursor.indent > indent) throw NOT_ORDINARY;
   }
 
-  #mapping(
-    firstKey: string | undefined,
-    shape: Shape<unknown>,
-    keys: string[] | undefined,
-    indent = this.#cursor.indent,
-  ): void {
+  #mapping(firstKey: string | undefined, shape: Shape<unknown>, indent: number): string[] {
     const cursor = this.#cursor;
+    const keys: string[] = [];
+    // Generators sort keys, and sorted keys cannot repeat.
+    let isSorted = true;
+    let last = "";
     for (let key = firstKey; ; key = this.parser.key()) {
       if (key === undefined) throw NOT_ORDINARY;
-      keys?.push(key);
+      isSorted &&= key > last;
+      keys.push((last = key));
       this.#value(key, indent, childOf(shape, key));
-      if (cursor.indent > indent) throw NOT_ORDINARY;
-      if (cursor.indent < indent) return;
+      if (cursor.indent === indent) continue;
+      if (cursor.indent > indent || (!isSorted && new Set(keys).size < keys.length)) throw NOT_ORDINARY;
+      return keys;
     }
   }
 

@@ -73,7 +73,7 @@ export class Engine {
     }
   }
 
-  /** `failure` completes "the image …". Files are copied, since a mount has the wrong owner for most images. */
+  /** `failure` follows the words "the image". Files are copied, since a mount has the wrong owner for most images. */
   async run(container: Container): Promise<{ failure?: string; outputs: Archive }> {
     const { name, timeoutSeconds, signal } = container;
     const cancelCleanup = unlessCancelled(() =>

@@ -1,0 +1,18 @@
+import { once } from "../core/collections.js";
+import { whenNeeded } from "../core/libraries.js";
+
+const MANY_SUBJECTS = 20;
+
+const v8 = whenNeeded<{ setFlagsFromString: (flags: string) => void }>("node:v8");
+
+const tune = once(() => {
+  // With memory to spare, V8 lets the heap grow to four times what is live before it collects.
+  v8().setFlagsFromString("--heap-growing-percent=80");
+  // Each thread optimises for itself, and the recursive parsers are costly to inline.
+  v8().setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
+});
+
+/** Only a long run gains: once a flag has changed, Node compiles its own modules afresh. */
+export function tuneFor(subjects: number): void {
+  if (subjects >= MANY_SUBJECTS) tune();
+}
