@@ -20,4 +20,11 @@ async function main(): Promise<void> {
   process.exitCode = await runCommandLine(process.argv.slice(2));
 }
 
-main().catch(fail);
+function onIdle(): void {
+  fail(new Error("it ended without a verdict"));
+}
+
+process.once("beforeExit", onIdle);
+main()
+  .catch(fail)
+  .finally(() => process.off("beforeExit", onIdle));

@@ -53,12 +53,18 @@ export class Outputs {
     return this.format === format || this.#files.some((output) => output.format === format);
   }
 
-  /** The stream comes first, so that the result is seen even if a file fails. */
+  /** If a file fails, the stream still gets what is wrong with the subjects, but it never says go. */
   async write(report: Report, own: OwnFormats = {}, stream: NodeJS.WriteStream | null = process.stdout): Promise<void> {
-    if (stream) await writeResult(await render(report, this.format, own, wantsColor(stream)), stream);
-    for (const { format, file } of this.#files) {
-      const text = await render(report, format, own, false);
-      writing(file, () => writeFileSync(file, text));
+    let areFilesWritten = false;
+    try {
+      for (const { format, file } of this.#files) {
+        const text = await render(report, format, own, false);
+        writing(file, () => writeFileSync(file, text));
+      }
+      areFilesWritten = true;
+    } finally {
+      if (stream && (areFilesWritten || report.verdict !== "go"))
+        await writeResult(await render(report, this.format, own, wantsColor(stream)), stream);
     }
   }
 }

@@ -102,5 +102,5 @@ async function commentSkips(file: string | undefined): Promise<string[]> {
     import("../compat/skip-comments.js"),
     import("../input/argument.js"),
   ]);
-  return skipsInComments(await readTextArgument(file));
+  return skipsInComments(await readTextArgument(file, { mayBeEmpty: true }));
 }

@@ -48,7 +48,12 @@ export async function findConfigFiles(
   const type = path === "-" ? "special" : attempt(() => entryType(path));
   if (type === "special") {
     const file = (path === "-" && stdinFilename) || path;
-    return { path, files: [{ file, content: await readArgument(path, stdin) }], foreign: [], isStream: true };
+    return {
+      path,
+      files: [{ file, content: await readArgument(path, stdin, { mayBeEmpty: true }) }],
+      foreign: [],
+      isStream: true,
+    };
   }
   if (type !== "folder") {
     const content =

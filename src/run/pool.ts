@@ -44,7 +44,9 @@ export async function runJobs(
   options: PoolOptions = {},
   hiring = HIRING,
 ): Promise<Judgement[]> {
-  const threads = options.jobs ?? Math.min(availableParallelism(), MOST_THREADS);
+  // A worker hears no signal, so Ctrl-C would leave its copy of the policy behind. opa uses every core anyway.
+  const threads =
+    settings.policy?.engine === "opa" ? 1 : (options.jobs ?? Math.min(availableParallelism(), MOST_THREADS));
   const input: WorkerInput = {
     batches: toBatches(jobs, threads),
     claimed: new Int32Array(new SharedArrayBuffer(4)),

@@ -26,14 +26,6 @@ test("every check that is declared is registered", () => {
   expect(checks.map(({ id }) => id)).toEqual(expect.arrayContaining(declared));
 });
 
-test("every check is named by a test", () => {
-  const real = readdirSync(`${ROOT}test/real`).map((name) => `../test/real/${name}`);
-  const tests = textOf(
-    [...files, ...real].filter((name) => name.endsWith(".test.ts") && name !== "run/registry.test.ts"),
-  );
-  expect(checks.map(({ id }) => id).filter((id) => !new RegExp(`"${id}[": ]`).test(tests))).toEqual([]);
-});
-
 test("explain takes a name without its area, and suggests the nearest id", () => {
   expect(explain("icon-missing").id).toBe("olm/icon-missing");
   expect(() => explain("olm/icon-mising")).toThrow("did you mean olm/icon-missing?");

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { witness } from "./seen.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = `${ROOT}dist/cli.cjs`;
@@ -14,5 +15,6 @@ export function holdshort(args, { env = {}, ...options }: any = {}) {
     env: { ...process.env, ...env },
     ...options,
   });
+  if (stdout?.startsWith('{\n  "schemaVersion"')) witness(JSON.parse(stdout));
   return { status, stdout, stderr };
 }

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 export const recordOf = (project) =>
   fileURLToPath(new URL(`../../node_modules/.cache/witnessed-${project}.json`, import.meta.url));
 
-/** A reporter that keeps what `witness.ts` saw in the tests that passed, for `scripts/check-ids.mjs`. */
+/** A reporter that keeps what `witness.ts` saw in the tests that passed, for `check-ids.mjs`. */
 export default class Witnessed {
   onTestRunEnd(modules) {
     const byProject = new Map();

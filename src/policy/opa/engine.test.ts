@@ -24,3 +24,9 @@ test.each([
   ]);
   expect(status).toBe(2);
 });
+
+test("without --engine opa, none is needed", () => {
+  const cwd = scratch({ "policy/a.rego": "package main\ndeny := []", "in.yaml": "a: 1" });
+  const { stdout } = holdshort(["policy", "check", "in.yaml", "-o", "json"], { cwd, env: { PATH: cwd } });
+  expect(JSON.parse(stdout)).toMatchObject({ verdict: "go", skipped: [] });
+});

@@ -63,7 +63,7 @@ export async function discover(path: string, options: DiscoverOptions): Promise<
 }
 
 async function drain(file: string, stdin: DiscoverOptions["stdin"]): Promise<FileInput> {
-  const bytes = await readArgument(file, stdin);
+  const bytes = await readArgument(file, stdin, { mayBeEmpty: true });
   return bytes instanceof InputError ? { file, problem: bytes.message } : { file, bytes };
 }
 

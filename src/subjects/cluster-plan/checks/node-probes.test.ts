@@ -382,3 +382,13 @@ test.each([
     both(noNfs, (s) => (s.spec.storage = { driver: "nfs", nfs: { server: "a", path: "/" } })),
   ],
 ])("%s can be of severity %s", (id, severity, change) => expect(severityOf(id, change)).toBe(severity));
+
+test.for([
+  ["node/kernel-version", "kernel release"],
+  ["node/machine-uuid", "/sys/class/dmi/id/product_uuid"],
+  ["node/lsm-stack", "/sys/kernel/security/lsm"],
+])("%s puts nothing on record that the node did not say", ([id, reading]) => {
+  const { notes } = planned((s) => (s.server[reading] = null), { agents: [] });
+  expect(notes.map(({ check }) => check)).not.toContain(id);
+  expect(notes.length).toBeGreaterThan(0);
+});

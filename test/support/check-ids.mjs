@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
-import { listChecks } from "../dist/index.js";
-import { recordOf } from "../test/support/witnessed.mjs";
+import { recordOf } from "./witnessed.mjs";
 
 // After `npm test` and `npm run test:real`: each id must have fired in a test, and stayed silent in another.
 // Only a test file that names the id counts, so that firing by accident proves nothing.
 
 /** @type {{ file: string, tests: { fired: string[], silent: string[], hasJudged: boolean }[] }[]} */
 const records = ["unit", "real"].flatMap((project) => JSON.parse(readFileSync(recordOf(project), "utf8")));
+/** @type {{ listChecks: () => { id: string, severity?: string }[] }} */
+const { listChecks } = await import(new URL("../../dist/index.js", import.meta.url).href);
 const files = records.map(({ file, tests }) => ({ text: readFileSync(file, "utf8"), tests }));
 const everRun = new Set(files.flatMap(({ tests }) => tests.flatMap(({ silent }) => silent)));
 
@@ -24,5 +25,6 @@ const gaps = listChecks().flatMap(({ id, severity }) => {
   ];
 });
 
-console.log(gaps.join("\n") || `Each of ${listChecks().length} ids fires in one test and is silent in another.`);
+const summary = gaps.join("\n") || `Each of ${listChecks().length} ids fires in one test and is silent in another.`;
+process.stdout.write(`${summary}\n`);
 process.exitCode = gaps.length > 0 ? 1 : 0;
