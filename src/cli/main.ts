@@ -1,10 +1,11 @@
 import { errorMessage, UsageError } from "../core/errors.js";
+import { hideCredentials } from "../core/redact.js";
 import { EXIT_CODES } from "../core/verdict.js";
 import { writeLog } from "./streams.js";
 
 function fail(error: unknown): void {
   const message = error instanceof UsageError ? error.message : `unexpected failure: ${errorMessage(error)}`;
-  writeLog(`holdshort: ${message}\n`);
+  writeLog(`holdshort: ${hideCredentials(message)}\n`);
   process.exitCode = EXIT_CODES.incomplete;
 }
 

@@ -2,6 +2,7 @@ import { CannotJudge, MissingFact } from "./check.js";
 import type { Check, CheckInfo, Facts, GatheredFacts, Omission, Problem } from "./check.js";
 import { errorMessage } from "./errors.js";
 import type { Finding, Location, Place, Severity, Skip } from "./finding.js";
+import { hideCredentials } from "./redact.js";
 
 export interface Outcome {
   findings: Finding[];
@@ -93,9 +94,4 @@ function toLocation({ file, path, locate }: Place): Location {
     ...(path && { path }),
     ...(position?.excerpt && { excerpt: hideCredentials(position.excerpt) }),
   };
-}
-
-/** Messages quote URLs and image names, and either may carry a password. */
-function hideCredentials(text: string): string {
-  return text.includes("@") ? text.replaceAll(/:[^\s/:@"]{1,256}@(?!sha\d)/g, ":***@") : text;
 }

@@ -2,12 +2,12 @@ import type { Access } from "../cluster/cluster.js";
 import type { Server } from "../cluster/discovery.js";
 import { LookupError } from "../core/errors.js";
 import { stringify } from "../core/json.js";
-import { isMap } from "../core/value.js";
-import type { Value, ValueMap } from "../core/value.js";
+import type { ValueMap } from "../core/value.js";
 import { attempt, InputError } from "../input/input-error.js";
 import { readManifest } from "./manifest.js";
 import type { Manifest } from "./manifest.js";
 import type { Helm, HelmResult } from "./program.js";
+import { withoutValues } from "./refusal.js";
 import type { Revision } from "./storage.js";
 
 export interface RenderTarget {
@@ -130,23 +130,4 @@ function toManifest(text: string): Manifest {
   const manifest = attempt(() => readManifest(text));
   if (manifest instanceof InputError) throw new LookupError(`what helm rendered cannot be read: ${manifest.message}`);
   return manifest;
-}
-
-const LONGEST_REFUSAL = 500;
-const SHORTEST_SECRET = 3;
-
-/** A template's `fail`, and Go's own errors, may quote any value. */
-export function withoutValues(message: string, values: Value): string {
-  const texts = (value: Value): string[] => {
-    if (Array.isArray(value) || isMap(value)) return Object.values(value).flatMap(texts);
-    return value === null || typeof value === "boolean" ? [] : [String(value), ...String(value).split("\n")];
-  };
-  const spellings = texts(values)
-    .filter((text) => text.trim().length >= SHORTEST_SECRET)
-    .flatMap((text) => [text, text.trim(), JSON.stringify(text).slice(1, -1), Buffer.from(text).toString("base64")]);
-  const hidden = spellings
-    .toSorted((a, b) => b.length - a.length)
-    .reduce((text, secret) => text.replaceAll(secret, "***"), message)
-    .replaceAll(/\s+/g, " ");
-  return hidden.length > LONGEST_REFUSAL ? `${hidden.slice(0, LONGEST_REFUSAL)}…` : hidden;
 }

@@ -110,7 +110,7 @@ function listRevisions(
   });
 }
 
-export function headOf(revisions: readonly Revision[]): ReleaseHead | undefined {
+function headOf(revisions: readonly Revision[]): ReleaseHead | undefined {
   const newestFirst = revisions.toSorted((a, b) => b.number - a.number);
   const [latest] = newestFirst;
   if (!latest || latest.status === "uninstalled") return undefined;
@@ -169,7 +169,7 @@ export async function fetchPayload(cluster: Cluster, revision: Revision): Promis
 }
 
 /** The API puts a second layer of base64 around what is in a Secret. */
-export function decodePayload(text: string, driver: Revision["driver"]): Value | undefined {
+function decodePayload(text: string, driver: Revision["driver"]): Value | undefined {
   const bytes = Buffer.from(driver === "secret" ? Buffer.from(text, "base64").toString() : text, "base64");
   try {
     const json =

@@ -1,5 +1,8 @@
 import { UsageError } from "../core/errors.js";
+import { hideCredentials } from "../core/redact.js";
 import { quote } from "../core/words.js";
+import { entryType } from "../input/files.js";
+import { attempt } from "../input/input-error.js";
 import { validatePolicyOptions } from "../policy/options.js";
 import type { PolicyOptions } from "../policy/options.js";
 import type { SitePolicy } from "../policy/site-policy.js";
@@ -36,6 +39,12 @@ export function toRepoSettings({ strictGraph = false, catalogVersions: text }: R
 export function validateRequest(paths: readonly string[], { jobs }: RunOptions): void {
   if (paths.length === 0) throw new UsageError("no path was given");
   if (paths.includes("")) throw new UsageError("a path is empty; is a variable in the command not set?");
+  // A path is a subject's id, which every format shows.
+  const withPassword = paths.find(
+    (path) => hideCredentials(path) !== path && attempt(() => entryType(path)) === "missing",
+  );
+  if (withPassword !== undefined)
+    throw new UsageError(`${hideCredentials(withPassword)} holds a password; log in with docker or podman instead`);
   if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 1))
     throw new UsageError("jobs must be a whole number, 1 or more");
 }

@@ -1,22 +1,81 @@
 import { spawnSync } from "node:child_process";
+import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
+import { holdshort } from "../support/cli.js";
+import { mutate } from "../support/mutate.js";
+import { seededRandom } from "../support/random.js";
+import { scratch } from "../support/scratch.js";
 import { MAPS, REFUSED, SCALARS } from "../support/yaml-cases.js";
 
-/** What kubectl reads. `--local` needs no cluster, and the server address keeps it from looking for one. */
-function kubectlReads(text) {
-  const args = ["--server=http://127.0.0.1:1", "patch", "--local", "-f", "-", "--type=merge", "-p", "{}", "-o", "json"];
-  const input = `apiVersion: example.com/v1\nkind: Sample\nmetadata: {name: sample}\n${text}\n`;
-  const { status, stdout, error } = spawnSync("kubectl", args, {
-    input,
-    encoding: "utf8",
-    env: { ...process.env, KUBECONFIG: "/dev/null" },
-  });
+const asObject = (text, name = 0) => `apiVersion: example.com/v1\nkind: Sample\nmetadata: {name: n${name}}\n${text}\n`;
+
+/** What kubectl reads of each object that it takes. `--local` needs no cluster, and the address keeps it from looking for one. */
+function kubectlReadsFolder(folder) {
+  const args = [
+    "--server=http://127.0.0.1:1",
+    "patch",
+    "--local",
+    "-f",
+    folder,
+    "--type=merge",
+    "-p",
+    "{}",
+    "-o",
+    "json",
+  ];
+  const env = { ...process.env, KUBECONFIG: "/dev/null" };
+  const { stdout, error } = spawnSync("kubectl", args, { encoding: "utf8", env, maxBuffer: Infinity });
   if (error) throw error;
-  if (status !== 0) return "refused";
-  const { apiVersion: _, kind: __, metadata: ___, ...rest } = JSON.parse(stdout);
-  return rest;
+  const objects = stdout
+    .split(/(?<=\n\}\n)/)
+    .filter(Boolean)
+    .map((text) => JSON.parse(text));
+  return new Map(
+    objects.map(({ apiVersion: _, kind: __, metadata, ...rest }) => [Number(metadata.name?.slice(1)), rest]),
+  );
 }
+
+const kubectlReads = (text) => kubectlReadsFolder(scratch({ "a.yaml": asObject(text) })).get(0) ?? "refused";
 
 test.for(SCALARS)("kubectl agrees on %s", ([text, value]) => expect(kubectlReads(`a: ${text}`)).toEqual({ a: value }));
 test.for(MAPS)("kubectl agrees on %j", ([text, value]) => expect(kubectlReads(text)).toEqual(value));
 test.for(REFUSED)("kubectl also refuses %j", ([text]) => expect(kubectlReads(text)).toBe("refused"));
+
+const SAMPLES = [
+  ...SCALARS.map(([text]) => `a: ${text}`),
+  ...[...MAPS, ...REFUSED].map(([text]) => text),
+  ...Array(15).fill(
+    "a:\n  b: word\n  c:\n  - d: 1\n    e: 'f'\n  - |\n    g\n     h\n  i: >-\n    j\n    k\nl: [m, {o: \"p\"}] # q",
+  ),
+];
+const PIECES = [..."&a *a <<: ? | >- |2+ !!str !!int 0x 0o7 1_0 .5 1e3 ~ y No 08 1:30".split(" "), ": ", "- ", "\n  "];
+const SHOW_INPUT =
+  'package main\nwarn contains base64.encode(json.marshal(object.remove(input, ["apiVersion", "kind", "metadata"])))';
+
+test("a policy sees in generated YAML what kubectl reads, or else nothing is cleared", () => {
+  const random = seededRandom(Number(process.env.SEED ?? 1));
+  const texts = Array.from({ length: Number(process.env.RUNS ?? 3000) }, () => mutate(random, SAMPLES, PIECES)).filter(
+    (text) => !/(^|[\r\n])(---|\.\.\.)|\u2028/.test(text),
+  );
+  const files = Object.fromEntries(texts.map((text, index) => [`in/${index}.yaml`, asObject(text, index)]));
+  const cwd = scratch({ ...files, "policy/a.rego": SHOW_INPUT });
+  const { findings } = JSON.parse(holdshort(["policy", "check", "in", "-o", "json"], { cwd }).stdout);
+  const seen = new Map<string, string>(findings.map(({ location, message }) => [location.file, message]));
+
+  const theirs = kubectlReadsFolder(`${cwd}/in`);
+  const readings = texts.map((text, index) => {
+    const ours = seen.get(`in/${index}.yaml`);
+    return {
+      text,
+      ours: ours === undefined ? "refused" : JSON.parse(Buffer.from(ours, "base64").toString()),
+      kubectl: theirs.get(index) ?? "refused",
+    };
+  });
+  const differing = readings.filter(({ ours, kubectl }) => !isDeepStrictEqual(ours, kubectl));
+  expect(differing.filter(({ ours }) => ours !== "refused").map((one) => JSON.stringify(one).slice(0, 400))).toEqual(
+    [],
+  );
+  expect(seen.size).toBeGreaterThan(texts.length / 5);
+  // Refusing what kubectl takes is safe, but it must stay rare.
+  expect(differing.length).toBeLessThan(texts.length / 50);
+});

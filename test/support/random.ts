@@ -8,7 +8,7 @@ export interface Random {
 
 /** For generators that keep state, such as the variables in scope. */
 export function seededRandom(seed: number): Random {
-  const numbers = fc.sample(fc.noBias(fc.infiniteStream(fc.nat())), { seed, numRuns: 1 })[0];
+  const numbers = fc.sample(fc.noBias(fc.infiniteStream(fc.nat(), { noHistory: true })), { seed, numRuns: 1 })[0];
   const below = (limit: number) => numbers.next().value % limit;
   return {
     below,

@@ -15,7 +15,8 @@ export function fillEmptyItems(segment: Segment): Segment {
   const offsets: number[] = [];
   for (const { 0: dashes, index } of text.matchAll(/^[ -]*-(?=[ \t]*(?:\s#|[\r\n]))/gm)) {
     const next = skipBlanks(text, index + dashes.length);
-    const nextColumn = next - text.lastIndexOf("\n", next) - 1;
+    const passed = text.slice(index, next);
+    const nextColumn = passed.length - Math.max(passed.lastIndexOf("\n"), passed.lastIndexOf("\r")) - 1;
     const isItem = dashes.at(-2) !== "-";
     if (isItem && text[next] === "-" && nextColumn < dashes.length - 1) offsets.push(index + dashes.length);
   }

@@ -28,8 +28,8 @@ export function inspectCharacters(segment: Segment): { hasUnicodeBreaks: boolean
 /** Past the end of any document, and still a small integer to V8. */
 const NO_TAB = 2 ** 30 - 1;
 
-const FOREIGN_ESCAPE = /\\(?:\/|u[dD][89a-fA-F]|U)/;
-const ESCAPE = /\\(?:u([\da-fA-F]{4})|U([\da-fA-F]{8})|.)/g;
+const FOREIGN_ESCAPE = /\\(?:\/|u[dD][89a-fA-F]|U|\r?\n[ \t]*\r?\n)/;
+const ESCAPE = /\\(?:u([\da-fA-F]{4})|U([\da-fA-F]{8})|(\r?\n[ \t]*\r?\n)|.)/g;
 
 /** Watches nodes close, for tabs used as indentation, JSON's escapes in quotes, and ? and : within brackets. */
 export class Strictness {
@@ -47,9 +47,14 @@ export class Strictness {
     this.#nextTab = this.#tabFrom(0);
   }
 
-  closed({ kind, tag, result, position, depth }: ParserState): void {
+  closed({ kind, tag, anchor, result, position, depth }: ParserState): void {
     const { text } = this.segment;
-    if (tag === "?" && typeof result === "string") this.#plainClosed(result, position, depth);
+    const opened = this.opened[depth] ?? 0;
+    const hasProperties = anchor !== null || (tag !== null && tag !== "?");
+    if (hasProperties) this.#refuseOddProperties(opened, kind);
+    const isPlain =
+      tag === "?" || (kind === "scalar" && hasProperties && !/["'|>]/.test(text.charAt(contentStart(text, opened))));
+    if (isPlain && typeof result === "string") this.#plainClosed(result, position, depth);
     if (kind === "scalar") this.#scalarClosed(position, depth);
     else if (this.#nextTab < position && this.#inBrackets(depth)) {
       this.#refuseTabsBefore(contentStart(text, this.opened[depth] ?? 0), depth - 1);
@@ -61,13 +66,32 @@ export class Strictness {
     this.#refuseTabsBefore(this.segment.text.length, 0);
   }
 
-  /** To go-yaml, `[:8080]`, `[http://host?a=b]` and `{a:[b]}` are all malformed. */
+  #refuseOddProperties(opened: number, kind: ParserState["kind"]): void {
+    const { text } = this.segment;
+    const start = contentStart(text, opened);
+    const written = text.slice(opened, start).replaceAll(/(?:^|\s)#.*/g, " ");
+    if (/&\S+$/.test(written) && /[[{]/.test(text.charAt(start)))
+      throw this.segment.syntaxError("a space must follow this anchor", start);
+    if (
+      kind !== "sequence" &&
+      text[start] === ":" &&
+      /\s/.test(text.charAt(start + 1)) &&
+      !/[\r\n][^&!]*$/.test(written)
+    )
+      throw this.segment.syntaxError("a key is null; quote it", opened);
+    // Those of a map's first key stand there too.
+    if (kind !== "mapping" && /(?:^|\s)([&!])\S*\s(?:[^]*\s)?\1/.test(written))
+      throw this.segment.syntaxError("a value has two anchors or two tags", start);
+  }
+
+  /** To go-yaml, `[:8080]`, `[http://host?a=b]` and `{a:[b]}` are all malformed, and `[a:]` holds no map. */
   #plainClosed(value: string, end: number, depth: number): void {
     const { text } = this.segment;
     const lacksBlank = text[end] === ":" && (text[end + 1] === "[" || text[end + 1] === "{");
     if (lacksBlank) throw this.segment.syntaxError("a space must follow this colon", end);
-    if ((value.startsWith(":") || value.includes("?")) && this.#inBrackets(depth - 1)) {
-      const message = "within brackets, a value that starts with : or holds a ? must be quoted";
+    const endsInColon = /^[ \t]*:[,\]}]/.test(text.slice(end, end + 80));
+    if ((value.startsWith(":") || value.includes("?") || endsInColon) && this.#inBrackets(depth - 1)) {
+      const message = "within brackets, a value that starts or ends with : or holds a ? must be quoted";
       throw this.segment.syntaxError(message, contentStart(text, this.opened[depth] ?? 0));
     }
   }
@@ -86,6 +110,9 @@ export class Strictness {
       // Without an explicit width, the first line sets the indentation of a block, and a tab cannot be part of that.
       const firstLineTab = /^[|>][+-]?(?:[ \t][^\r\n]*)?[\r\n][ \r\n]*\t/.exec(text.slice(start, end));
       if (firstLineTab) throw this.#tabError(start + firstLineTab[0].length - 1);
+      const inPlain =
+        "\"'|>".includes(style) || this.#inBrackets(depth - 1) ? -1 : text.slice(start, end).indexOf("\n\t");
+      if (inPlain >= 0 && start > 0 && text[start - 1] !== "\n") throw this.#tabError(start + inPlain + 1);
       this.#nextTab = this.#tabFrom(end);
     }
     this.#plain = "\"'|>".includes(style) ? undefined : { end, opened: this.opened.slice(1, depth + 1) };
@@ -107,11 +134,11 @@ export class Strictness {
     }
   }
 
-  /** Whether only spaces and list dashes stand before the tab on its line. */
+  /** Whether only spaces and indicators such as list dashes stand before the tab on its line. */
   #indents(tab: number): boolean {
     const { text } = this.segment;
     let index = tab - 1;
-    while (text[index] === " " || (text[index] === "-" && text[index + 1] !== "-")) index--;
+    while (text[index] === " " || (/[-?:]/.test(text.charAt(index)) && /\s/.test(text.charAt(index + 1)))) index--;
     return index < 0 || text[index] === "\n" || text[index] === "\r";
   }
 
@@ -147,6 +174,9 @@ export class Strictness {
   #refuseForeignEscapes(start: number, end: number): void {
     for (const escape of this.segment.text.slice(start, end).matchAll(ESCAPE)) {
       const code = Number.parseInt(escape[1] ?? escape[2] ?? "0", 16);
+      // The engine drops that line, and go-yaml makes a line break of it.
+      if (escape[3])
+        throw this.segment.syntaxError("a blank line follows a backslash; write \\n instead", start + escape.index);
       if (escape[0] === "\\/") {
         throw this.segment.syntaxError(
           "Kubernetes' YAML parser has no escape \\/; write a plain /",

@@ -13,7 +13,7 @@ type Syntax = "yaml" | "json";
 /** The general parser: js-yaml, watched through its listener. */
 export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   const text = syntax === "json" ? segment.text : inEngineDialect(segment.text);
-  const builder = new TreeBuilder(segment, text);
+  const builder = new TreeBuilder(segment, text, syntax === "yaml");
   const strictness = syntax === "json" ? undefined : new Strictness(segment, builder.opened);
   const listener = (event: string, state: ParserState): void => {
     if (event === "open") return builder.open(state);
@@ -34,6 +34,14 @@ export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   return root ?? new TreeNode("empty", 0, 0);
 }
 
+const LONGEST_KEY = 1024;
+
+function opensLine(text: string, offset: number): boolean {
+  let lineStart = offset;
+  while (lineStart > 0 && text[lineStart - 1] !== "\n" && text[lineStart - 1] !== "\r") lineStart--;
+  return /^\s*(?:(?:\?|[&!][^\s"']*)\s+)*$/.test(text.slice(lineStart, offset));
+}
+
 class TreeBuilder {
   readonly opened: number[] = [0];
   readonly roots: TreeNode[] = [];
@@ -46,6 +54,7 @@ class TreeBuilder {
   constructor(
     private readonly segment: Segment,
     private readonly text: string,
+    private readonly isYaml: boolean,
   ) {}
 
   open({ depth, position }: ParserState): void {
@@ -82,7 +91,11 @@ class TreeBuilder {
   #pair(children: readonly TreeNode[]): { key: TreeNode; value?: TreeNode }[] {
     const pairs = [];
     for (let index = 0, key = children[0]; key; key = children[++index]) {
-      const hasValue = this.text[skipBlanks(this.text, key.end)] === ":";
+      const colon = skipBlanks(this.text, key.end);
+      const hasValue = this.text[colon] === ":";
+      // After `? key`, the engine needs no space there.
+      if (hasValue && this.isYaml && /\S/.test(this.text.charAt(colon + 1)) && this.#followsQuestionMark(key))
+        throw this.segment.syntaxError("a space must follow this colon", colon);
       pairs.push({ key, value: hasValue ? children[++index] : undefined });
     }
     return pairs;
@@ -92,10 +105,17 @@ class TreeBuilder {
     const node = new TreeNode("mapping", start, end);
     node.pairs = entries
       // The engine looks for one more key before it ends a block.
-      .filter(({ key, value }) => value || key.kind !== "empty" || key.tag !== null || this.text[key.start - 1] === "?")
+      .filter(
+        ({ key, value }) =>
+          value ||
+          key.kind !== "empty" ||
+          key.tag !== null ||
+          /^\?|^.&/.test(this.text.slice(key.start - 1, key.start + 1)),
+      )
       .map(({ key, value = new TreeNode("empty", key.end, key.end) }) => ({ key, value }));
     node.height = 1;
-    for (const { key, value } of node.pairs) {
+    for (const [index, { key, value }] of node.pairs.entries()) {
+      if (this.isYaml) this.#refuseOddKey(key, index > 0 && this.text[start] !== "{");
       this.#refuseMapAfterKey(key, value);
       this.#contain(node, key);
       this.#contain(node, value);
@@ -106,6 +126,8 @@ class TreeBuilder {
   #sequence(start: number, end: number, children: readonly TreeNode[], engineItems: unknown): TreeNode {
     const node = new TreeNode("sequence", start, end);
     if (this.text[start] === "[") {
+      const asked = children.find((child) => this.#followsQuestionMark(child));
+      if (asked) throw this.segment.syntaxError("within brackets, a value that holds a ? must be quoted", asked.start);
       node.items = this.#pair(children).map((pair) =>
         pair.value ? this.#mapping(pair.key.start, pair.value.end, [pair]) : pair.key,
       );
@@ -116,6 +138,23 @@ class TreeBuilder {
     node.height = 1;
     for (const item of node.items) this.#contain(node, item);
     return node;
+  }
+
+  #followsQuestionMark({ start }: TreeNode): boolean {
+    return /(?:^|[\s,[{])\?\s+(?:[&!]\S*\s+)*$/.test(this.text.slice(Math.max(0, start - 80), start));
+  }
+
+  /** The engine takes a key of any length, one that is only a tag, and one that follows a value on its line. */
+  #refuseOddKey(key: TreeNode, mustOpenLine: boolean): void {
+    const { text, segment } = this;
+    if (key.kind === "empty") {
+      if (/[&!]/.test(text.charAt(skipBlanks(text, key.start))))
+        throw segment.syntaxError("a key is null; quote it", key.start);
+    } else if (key.end - key.start > LONGEST_KEY && !this.#followsQuestionMark(key)) {
+      throw segment.syntaxError("a key is longer than the 1,024 characters that Kubernetes reads", key.start);
+    } else if (mustOpenLine && !opensLine(text, key.start)) {
+      throw segment.syntaxError("this does not fit after the value before it", key.start);
+    }
   }
 
   /** After an anchor or a tag, the engine lets `a: &x b: c` pass. */
@@ -142,7 +181,8 @@ class TreeBuilder {
         node.start,
       );
     }
-    this.#anchors.set(name, node);
+    // Of two with one name the later counts, though it closes first if it lies within the other.
+    if ((this.#anchors.get(name)?.start ?? -1) <= node.start) this.#anchors.set(name, node);
     this.#complete.add(engineValue);
   }
 

@@ -119,6 +119,9 @@ function keyName(written: TreeNode, segment: Segment): string {
   return typeof value === "number" && resolveInteger(key.text) === undefined ? formatFloat32(value) : String(value);
 }
 
+const TIMESTAMP =
+  /^\d{4}-(?:0?[1-9]|1[0-2])-(?:0?[1-9]|[12]\d|3[01])(?:[Tt](?:\d\d?:){2}\d\d?(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)| (?:\d\d?:){2}\d\d?(?:\.\d+)?)?$/;
+
 function finiteScalar(node: TreeNode, segment: Segment): Scalar {
   const value = scalar(node, segment);
   if (typeof value !== "number" || Number.isFinite(value)) return value;
@@ -148,7 +151,7 @@ function taggedScalar(type: string, text: string): Scalar | undefined {
     case "float":
       return typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined;
     case "timestamp":
-      return /^\d{4}-\d\d?-\d\d?(?:$|[Tt ])/.test(text) ? text : undefined;
+      return TIMESTAMP.test(text) ? text : undefined;
     case "binary":
       return isBase64(text) ? Buffer.from(text, "base64").toString() : undefined;
     default:

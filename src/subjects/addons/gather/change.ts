@@ -29,7 +29,7 @@ export function placed<Item extends Pick<Resource, "ref">>(
 }
 
 /** In the version that `ref` names if that is served, so that its fields have the same names. */
-export async function liveObject(cluster: Cluster, server: Server, ref: ObjectRef): Promise<Live> {
+async function liveObject(cluster: Cluster, server: Server, ref: ObjectRef): Promise<Live> {
   const group = groupOf(ref.apiVersion);
   const resource = findServed(server, ref) ?? findKind(server, group, ref.kind);
   const outage = outageOf(server, group);

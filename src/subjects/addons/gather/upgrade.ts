@@ -84,7 +84,7 @@ function stoppedAt(missing: MissingFact, known: GatheredFacts): GatheredFacts {
 }
 
 /** Any -f or --set drops the stored values, unless a flag says to reuse them. */
-export function userValues({ release, flags: { overrides, valuesMode } }: Upgrade): ValueMap {
+function userValues({ release, flags: { overrides, valuesMode } }: Upgrade): ValueMap {
   if (valuesMode === "reuse" || valuesMode === "reset-then-reuse") return overlay(release.config, overrides ?? {});
   return valuesMode === "reset" || Object.keys(overrides ?? {}).length > 0 ? (overrides ?? {}) : release.config;
 }

@@ -13,7 +13,8 @@ import { admits, readChart } from "../../../helm/chart.js";
 import type { Chart } from "../../../helm/chart.js";
 import { splitBySource } from "../../../helm/manifest.js";
 import type { Helm, HelmResult } from "../../../helm/program.js";
-import { refusedPaths, requireSchemaSwitch, withoutValues } from "../../../helm/render.js";
+import { secretsAmong, withoutValues } from "../../../helm/refusal.js";
+import { refusedPaths, requireSchemaSwitch } from "../../../helm/render.js";
 import type { GivenValues } from "../../../helm/value-flags.js";
 import { validatorOf } from "../../../helm/values-schema.js";
 import { activeCharts } from "../../../helm/values.js";
@@ -170,7 +171,8 @@ class Rendering {
             file: this.#files.fileOf(source),
             ...(line && { locate: () => ({ line: Number(line), column: Number(column) + 1 }) }),
           };
-    return { message: withoutValues(refusal, this.context.chart.given.values), at };
+    const defaults = this.#active.map(({ values }) => secretsAmong(values));
+    return { message: withoutValues(refusal, [this.context.chart.given.values, defaults]), at };
   }
 
   *partsOf(manifest: string): Generator<Part> {
