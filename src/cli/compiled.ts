@@ -8,7 +8,7 @@ import { Script } from "node:vm";
 const BYTECODE = `program-${process.version}-${process.platform}-${process.arch}.bytecode`;
 
 /** Returns the function that saves what has been compiled by the time it is called. */
-export function runProgram(folder: string, load: NodeJS.Require): () => void {
+export function startProgram(folder: string, load: NodeJS.Require): () => void {
   const filename = join(folder, "program.js");
   const source = `(function (require, __filename) {${readFileSync(filename, "utf8")}\n})`;
   const script = new Script(source, { filename, cachedData: readIfThere(join(folder, BYTECODE)) });

@@ -9,7 +9,7 @@ import { addCompletionCommand } from "./completion.js";
 import { addExplainCommand } from "./explain.js";
 import { addGraphCommand } from "./graph.js";
 import { addPlanCommand } from "./plan.js";
-import { addPolicyCommand } from "./policy.js";
+import { addPolicyCommand } from "./policy/command.js";
 import { addSnapshotCommand } from "./snapshot.js";
 import { addStaticTestsCommand } from "./static-tests.js";
 import { writeLog } from "./streams.js";
@@ -18,12 +18,7 @@ import { addUpgradeCommand } from "./upgrade.js";
 /** How a command hands back its exit code. */
 export type Finish = (exitCode: number) => void;
 
-export async function runCommandLine(args: readonly string[]): Promise<number> {
-  let exitCode = EXIT_CODES.incomplete;
-  const finish: Finish = (code) => {
-    exitCode = code;
-  };
-
+export function defineCommands(finish: Finish): Command {
   const program = new Command("holdshort")
     .description("One go/no-go gate for anything about to be installed on Kubernetes.")
     .version(manifest.version)
@@ -48,6 +43,14 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     addCompletionCommand,
   ])
     addCommand(program, finish);
+  return program;
+}
+
+export async function runCommandLine(args: readonly string[]): Promise<number> {
+  let exitCode = EXIT_CODES.incomplete;
+  const program = defineCommands((code) => {
+    exitCode = code;
+  });
 
   try {
     await program.parseAsync(fromGoStyle(args, switchesOf(program)), { from: "user" });

@@ -1,4 +1,4 @@
-import { runProgram } from "./compiled.js";
+import { startProgram } from "./compiled.js";
 
 // The build runs one command through this, to save the bytecode that it needs.
-process.on("exit", runProgram(__dirname, require));
+process.on("exit", startProgram(__dirname, require));

@@ -4,7 +4,6 @@ import { holdshort, ROOT } from "../../test/support/cli.js";
 import { scratch } from "../../test/support/scratch.js";
 import { checkAddons } from "./addons.js";
 
-// The example was saved from a real control plane, in format version 1. Every later release must still open it.
 const SNAPSHOT = `${ROOT}examples/addons/cluster.snapshot`;
 const spec = (start, more = "") =>
   scratch({

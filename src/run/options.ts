@@ -7,7 +7,7 @@ import { validatePolicyOptions } from "../policy/options.js";
 import type { PolicyOptions } from "../policy/options.js";
 import type { SitePolicy } from "../policy/site-policy.js";
 import type { RepoSettings } from "../subjects/olm/repo/run-rules.js";
-import { formatMinor, parseKubeVersion } from "../version/kube-version.js";
+import { notAKubeVersion, formatMinor, parseKubeVersion } from "../version/kube-version.js";
 import type { KubeVersion } from "../version/kube-version.js";
 import { CATALOG_VERSIONS, parseOpenShiftVersions } from "../version/openshift.js";
 import type { GateOptions } from "./gate/conclude.js";
@@ -60,7 +60,7 @@ export async function preparePolicy(given: PolicyOptions & GateOptions): Promise
 
 export function parseTarget(text: string): KubeVersion {
   const version = parseKubeVersion(text);
-  if (!version) throw new UsageError(`${quote(text)} is not a Kubernetes version; write it like 1.31 or v1.31.2`);
+  if (!version) throw new UsageError(notAKubeVersion(text));
   return version;
 }
 

@@ -4,7 +4,7 @@ import { UsageError } from "../core/errors.js";
 import { judgeFleetAddons, readAddonsRequest } from "./addons.js";
 import type { AddonsOptions } from "./addons.js";
 import { Fleet } from "./fleet.js";
-import { judgeFleetUpgrade, parseTarget } from "./upgrade.js";
+import { judgeFleetUpgrade, parseUpgradeTarget } from "./upgrade.js";
 
 export interface SnapshotOptions extends Omit<AddonsOptions, "snapshot"> {
   /** Also save what an upgrade to this Kubernetes release is judged by. */
@@ -25,7 +25,7 @@ export async function takeSnapshot(file: string, options: SnapshotOptions): Prom
   const { k8sVersion, release, specs = [] } = options;
   if ((k8sVersion ?? release ?? specs[0]) === undefined)
     throw new UsageError("give the arguments of addons, or --k8s-version, to say which facts to save");
-  const target = k8sVersion === undefined ? undefined : parseTarget(k8sVersion);
+  const target = k8sVersion === undefined ? undefined : parseUpgradeTarget(k8sVersion);
   const request = target && release === undefined && specs.length === 0 ? undefined : await readAddonsRequest(options);
 
   // What the commands look up is known only by running them.

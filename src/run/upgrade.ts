@@ -1,11 +1,12 @@
 import { UsageError } from "../core/errors.js";
 import type { Report } from "../core/report.js";
-import { listOf, quote } from "../core/words.js";
+import { listOf } from "../core/words.js";
 import { NO_RULE_FOR_PLANS } from "../policy/site-policy.js";
 import { judgeKubernetesUpgrade } from "../subjects/addons/kubernetes/judge.js";
 import { parseBound } from "../subjects/addons/spec/entry.js";
 import type { Bound } from "../subjects/addons/spec/entry.js";
 import type { SpecFile } from "../subjects/addons/spec/read.js";
+import { notAKubeVersion } from "../version/kube-version.js";
 import { judgementOfSpec, readSpecs } from "./addon-specs.js";
 import type { SpecOptions } from "./addon-specs.js";
 import { Fleet } from "./fleet.js";
@@ -24,13 +25,13 @@ export interface UpgradeReport extends Report {
 
 /** Whether a cluster can move to another Kubernetes release. Only a bad request throws, with a `UsageError`. */
 export async function checkUpgrade(options: UpgradeOptions): Promise<UpgradeReport> {
-  const [target, specs] = [parseTarget(options.k8sVersion), await readSpecs(options)];
+  const [target, specs] = [parseUpgradeTarget(options.k8sVersion), await readSpecs(options)];
   return judgeFleetUpgrade(await Fleet.open(options), target, specs, options);
 }
 
-export function parseTarget(text: string): Bound {
+export function parseUpgradeTarget(text: string): Bound {
   const target = parseBound(text);
-  if (!target) throw new UsageError(`${quote(text)} is not a Kubernetes version; write it like 1.31 or v1.31.2`);
+  if (!target) throw new UsageError(notAKubeVersion(text));
   return target;
 }
 

@@ -5,6 +5,9 @@ const ISO_8601 = new RegExp(`^${DATE}(?:[ -~]${CLOCK}${ZONE}?)?$`);
 const YAML_TIMESTAMP =
   /^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)\d\d?:\d\d:\d\d(?:\.\d*)?(?:[ \t]*(?:Z|[-+]\d\d?(?::\d\d)?))?$/;
 
+const GO_YAML_TIMESTAMP =
+  /^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt](?:\d\d?:){2}\d\d?(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)| (?:\d\d?:){2}\d\d?(?:\.\d+)?)?$/;
+
 const RFC_3339 = /^(\d{4})-(\d\d)-(\d\d)T(?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d(?:[.,]\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 
 function isCalendarDate(year: number, month: number, day: number): boolean {
@@ -30,6 +33,16 @@ export function isYamlTimestamp(source: string): boolean {
 /** A time as Go, and so Kubernetes, reads it. */
 export function isRfc3339(text: string): boolean {
   return isRealDate(RFC_3339.exec(text));
+}
+
+/** YYYY-MM-DD. */
+export function isDate(text: string): boolean {
+  return isRfc3339(`${text}T00:00:00Z`);
+}
+
+/** What go-yaml takes after the tag `!!timestamp`. */
+export function isGoYamlTimestamp(text: string): boolean {
+  return isRealDate(GO_YAML_TIMESTAMP.exec(text));
 }
 
 function isRealDate(match: RegExpExecArray | null): boolean {

@@ -1,3 +1,4 @@
+import { quote } from "../core/words.js";
 import type { SemVer } from "./semver.js";
 
 /** A Kubernetes release. APIs come and go by minor version, so that is all that is compared. */
@@ -33,4 +34,8 @@ export function compareMinors(a: KubeVersion, b: KubeVersion): number {
 
 export function formatMinor({ major, minor }: KubeVersion): string {
   return `${major}.${minor}`;
+}
+
+export function notAKubeVersion(text: string): string {
+  return `${quote(text)} is not a Kubernetes version; write it like 1.31 or v1.31.2`;
 }

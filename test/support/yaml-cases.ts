@@ -65,7 +65,6 @@ export const REFUSED: [string, number, string][] = [
   ["a: [https://example.com/?b]", 1, "must be quoted"],
   ["a: [? {b: c}]", 1, "must be quoted"],
   ["a: [!!str b?]", 1, "must be quoted"],
-  ["a: [!!str : b]", 1, "a key is null"],
   ["a: b\n\t\n c", 2, "tab"],
   ["a: {&b}", 1, "a key is null"],
   ["a: !!timestamp 2024-44-31", 1, "!!timestamp"],

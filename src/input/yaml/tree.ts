@@ -4,6 +4,7 @@ import type { Segment } from "../source.js";
 import { inEngineDialect, withoutMarkers } from "./dialect.js";
 import { contentStart, engineFault, runEngine, skipBlanks } from "./engine.js";
 import type { ParserState } from "./engine.js";
+import { KeyRules } from "./key-rules.js";
 import { Strictness } from "./strictness.js";
 import { explainSyntaxError, MALFORMED_TAG } from "./syntax-errors.js";
 import { TreeNode } from "./tree-node.js";
@@ -13,7 +14,7 @@ type Syntax = "yaml" | "json";
 /** The general parser: js-yaml, watched through its listener. */
 export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   const text = syntax === "json" ? segment.text : inEngineDialect(segment.text);
-  const builder = new TreeBuilder(segment, text, syntax === "yaml");
+  const builder = new TreeBuilder(segment, text, syntax === "yaml" ? new KeyRules(segment, text) : undefined);
   const strictness = syntax === "json" ? undefined : new Strictness(segment, builder.opened);
   const listener = (event: string, state: ParserState): void => {
     if (event === "open") return builder.open(state);
@@ -34,14 +35,6 @@ export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   return root ?? new TreeNode("empty", 0, 0);
 }
 
-const LONGEST_KEY = 1024;
-
-function opensLine(text: string, offset: number): boolean {
-  let lineStart = offset;
-  while (lineStart > 0 && text[lineStart - 1] !== "\n" && text[lineStart - 1] !== "\r") lineStart--;
-  return /^\s*(?:(?:\?|[&!][^\s"']*)\s+)*$/.test(text.slice(lineStart, offset));
-}
-
 class TreeBuilder {
   readonly opened: number[] = [0];
   readonly roots: TreeNode[] = [];
@@ -54,7 +47,8 @@ class TreeBuilder {
   constructor(
     private readonly segment: Segment,
     private readonly text: string,
-    private readonly isYaml: boolean,
+    /** JSON needs none. */
+    private readonly keys: KeyRules | undefined,
   ) {}
 
   open({ depth, position }: ParserState): void {
@@ -94,7 +88,7 @@ class TreeBuilder {
       const colon = skipBlanks(this.text, key.end);
       const hasValue = this.text[colon] === ":";
       // After `? key`, the engine needs no space there.
-      if (hasValue && this.isYaml && /\S/.test(this.text.charAt(colon + 1)) && this.#followsQuestionMark(key))
+      if (hasValue && /\S/.test(this.text.charAt(colon + 1)) && this.keys?.followsQuestionMark(key))
         throw this.segment.syntaxError("a space must follow this colon", colon);
       pairs.push({ key, value: hasValue ? children[++index] : undefined });
     }
@@ -115,8 +109,8 @@ class TreeBuilder {
       .map(({ key, value = new TreeNode("empty", key.end, key.end) }) => ({ key, value }));
     node.height = 1;
     for (const [index, { key, value }] of node.pairs.entries()) {
-      if (this.isYaml) this.#refuseOddKey(key, index > 0 && this.text[start] !== "{");
-      this.#refuseMapAfterKey(key, value);
+      this.keys?.refuseOddKey(key, index > 0 && this.text[start] !== "{");
+      this.keys?.refuseMapAfterKey(key, value);
       this.#contain(node, key);
       this.#contain(node, value);
     }
@@ -126,7 +120,7 @@ class TreeBuilder {
   #sequence(start: number, end: number, children: readonly TreeNode[], engineItems: unknown): TreeNode {
     const node = new TreeNode("sequence", start, end);
     if (this.text[start] === "[") {
-      const asked = children.find((child) => this.#followsQuestionMark(child));
+      const asked = children.find((child) => this.keys?.followsQuestionMark(child));
       if (asked) throw this.segment.syntaxError("within brackets, a value that holds a ? must be quoted", asked.start);
       node.items = this.#pair(children).map((pair) =>
         pair.value ? this.#mapping(pair.key.start, pair.value.end, [pair]) : pair.key,
@@ -138,29 +132,6 @@ class TreeBuilder {
     node.height = 1;
     for (const item of node.items) this.#contain(node, item);
     return node;
-  }
-
-  #followsQuestionMark({ start }: TreeNode): boolean {
-    return /(?:^|[\s,[{])\?\s+(?:[&!]\S*\s+)*$/.test(this.text.slice(Math.max(0, start - 80), start));
-  }
-
-  /** The engine takes a key of any length, one that is only a tag, and one that follows a value on its line. */
-  #refuseOddKey(key: TreeNode, mustOpenLine: boolean): void {
-    const { text, segment } = this;
-    if (key.kind === "empty") {
-      if (/[&!]/.test(text.charAt(skipBlanks(text, key.start))))
-        throw segment.syntaxError("a key is null; quote it", key.start);
-    } else if (key.end - key.start > LONGEST_KEY && !this.#followsQuestionMark(key)) {
-      throw segment.syntaxError("a key is longer than the 1,024 characters that Kubernetes reads", key.start);
-    } else if (mustOpenLine && !opensLine(text, key.start)) {
-      throw segment.syntaxError("this does not fit after the value before it", key.start);
-    }
-  }
-
-  /** After an anchor or a tag, the engine lets `a: &x b: c` pass. */
-  #refuseMapAfterKey(key: TreeNode, { start, pairs: [first] }: TreeNode): void {
-    if (!first || this.text[start] === "{" || /[\r\n]/.test(this.text.slice(key.start, first.key.start))) return;
-    throw this.segment.syntaxError('a value that holds ": " must be quoted', start);
   }
 
   #checkedTag(tag: string, { start }: TreeNode): string {

@@ -3,6 +3,7 @@ import { setKey } from "../../core/value.js";
 import type { Path, Value, ValueMap } from "../../core/value.js";
 import { isBase64 } from "../../schema/base64.js";
 import { formatFloat32 } from "../../schema/go-float.js";
+import { isGoYamlTimestamp } from "../../schema/timestamp.js";
 import type { Segment } from "../source.js";
 import { resolveInteger, resolvePlain } from "./scalars.js";
 import type { Scalar } from "./scalars.js";
@@ -119,9 +120,6 @@ function keyName(written: TreeNode, segment: Segment): string {
   return typeof value === "number" && resolveInteger(key.text) === undefined ? formatFloat32(value) : String(value);
 }
 
-const TIMESTAMP =
-  /^\d{4}-(?:0?[1-9]|1[0-2])-(?:0?[1-9]|[12]\d|3[01])(?:[Tt](?:\d\d?:){2}\d\d?(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)| (?:\d\d?:){2}\d\d?(?:\.\d+)?)?$/;
-
 function finiteScalar(node: TreeNode, segment: Segment): Scalar {
   const value = scalar(node, segment);
   if (typeof value !== "number" || Number.isFinite(value)) return value;
@@ -151,7 +149,7 @@ function taggedScalar(type: string, text: string): Scalar | undefined {
     case "float":
       return typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined;
     case "timestamp":
-      return TIMESTAMP.test(text) ? text : undefined;
+      return isGoYamlTimestamp(text) ? text : undefined;
     case "binary":
       return isBase64(text) ? Buffer.from(text, "base64").toString() : undefined;
     default:

@@ -8,6 +8,7 @@ import { readArgument } from "../../input/argument.js";
 import { readDocuments } from "../../input/documents.js";
 import type { Document } from "../../input/documents.js";
 import { attempt, InputError } from "../../input/input-error.js";
+import { isDate } from "../../schema/timestamp.js";
 import { parseKubeVersion } from "../../version/kube-version.js";
 import type { Config, Waiver } from "./config.js";
 
@@ -165,8 +166,4 @@ class Reader {
       : "`holdshort explain` lists them, and a policy's own ids need the key policy";
     return this.refuse(path, `there is no check ${quote(id)}; ${advice}`);
   }
-}
-
-function isDate(text: string): boolean {
-  return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text);
 }

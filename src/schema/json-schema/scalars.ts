@@ -2,14 +2,13 @@ import { isIPv4, isIPv6 } from "node:net";
 import type { Value, ValueMap } from "../../core/value.js";
 import { isEmail } from "../email.js";
 import { compilePattern } from "../re2.js";
-import { isRfc3339 } from "../timestamp.js";
+import { isDate, isRfc3339 } from "../timestamp.js";
 import { parseUrl } from "../url.js";
 
 /** The kind of a fault and its description, both as gojsonschema has them: policies compare and show them. */
 export type Fault = [type: string, description: string];
 
 const isTime = (text: string): boolean => isRfc3339(`2000-01-01T${text}`) || isRfc3339(`2000-01-01T${text}Z`);
-const isDate = (text: string): boolean => isRfc3339(`${text}T00:00:00Z`);
 const isReference = (text: string): boolean => parseUrl(text) !== undefined && !text.includes("\\");
 const isUri = (text: string): boolean => isReference(text) && parseUrl(text)?.scheme !== "";
 const isPointer = (text: string): boolean => /^(?:\/|$)/.test(text) && !/~(?![01])/.test(text);

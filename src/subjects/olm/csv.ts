@@ -71,6 +71,6 @@ export function apiName({
 }
 
 /** The group of a CRD, from its name `plural.group`. OLM takes the whole name when it has no dot. */
-export function groupOf(crdName = ""): string {
+export function groupInCrdName(crdName = ""): string {
   return crdName.slice(crdName.indexOf(".") + 1);
 }

@@ -4,6 +4,7 @@ import { resolvePlain } from "../scalars.js";
 import type { Skim } from "../skim.js";
 import { TreeNode } from "../tree-node.js";
 import type { Pair } from "../tree-node.js";
+import { Brackets } from "./brackets.js";
 import { COLON, Cursor, DASH, DOUBLE_QUOTE, HASH, NEWLINE, NOT_ORDINARY, SINGLE_QUOTE, SPACE, TAB } from "./cursor.js";
 import { Skimmer } from "./skimmer.js";
 import { readBlock, readPlain, readQuoted } from "./strings.js";
@@ -41,13 +42,12 @@ const LONGEST_KEY = 250;
 const INDICATORS = new Uint8Array(128);
 for (const character of "\t!#%&*,:>?@[]`{|}") INDICATORS[character.charCodeAt(0)] = 1;
 
-const FLOW_WORD = /(?!-[\s,\]}]|\.\.\.)[\w./$-][\w./$+=@-]*(?:(?::| +)[\w./$+=@-]+)*/y;
-
 export class QuickParser {
   /** With `withTree`, the node of the value that was read last. */
   node = new TreeNode("empty", 0, 0);
   readonly cursor: Cursor;
   private readonly text: string;
+  private readonly brackets: Brackets;
   private depth = 0;
 
   private readonly withTree: boolean;
@@ -67,6 +67,7 @@ export class QuickParser {
     skimming?.skim.seen.makeRoomFor(text);
     this.text = text.endsWith("\n") ? text : `${text}\n`;
     this.cursor = new Cursor(this.text);
+    this.brackets = new Brackets(this);
   }
 
   document(): Value | undefined {
@@ -213,13 +214,13 @@ export class QuickParser {
     return (code < INDICATORS.length && INDICATORS[code] === 1) || (code === DASH && this.atDash());
   }
 
-  private quotedKey(key: string, start: number): string {
+  quotedKey(key: string, start: number): string {
     const { cursor, text } = this;
     if (cursor.offset - start > LONGEST_KEY || text.slice(start, cursor.offset).includes("\n")) throw NOT_ORDINARY;
     return this.markKey(key, start, cursor.offset);
   }
 
-  private plainKey(start: number, colon: number): string {
+  plainKey(start: number, colon: number): string {
     const key = this.text.slice(start, colon);
     if (key.length > LONGEST_KEY || key === "<<" || this.text.charCodeAt(colon - 1) === SPACE) throw NOT_ORDINARY;
     const resolved = resolvePlain(key);
@@ -228,7 +229,7 @@ export class QuickParser {
     return this.markKey(String(resolved), start, colon);
   }
 
-  private markKey(key: string, start: number, colon: number): string {
+  markKey(key: string, start: number, colon: number): string {
     this.cursor.offset = colon + 1;
     if (this.withTree) {
       this.node = new TreeNode("scalar", start, colon);
@@ -246,91 +247,24 @@ export class QuickParser {
       return this.mark(this.finite(readPlain(cursor, parentIndent)), "scalar", start);
     }
     if (text[start] === "|" || text[start] === ">") return this.mark(readBlock(cursor, parentIndent), "scalar", start);
-    const value = this.flowNode();
+    const value = this.brackets.node();
     cursor.toContent(cursor.restOfLine());
     return value;
   }
 
-  private finite(text: string): Value {
+  finite(text: string): Value {
     const value = resolvePlain(text);
     if (typeof value === "number" && !Number.isFinite(value)) throw NOT_ORDINARY;
     return value;
   }
 
-  private flowNode(): Value {
-    const { cursor, text } = this;
-    const start = cursor.offset;
-    const character = text[start];
-    if (character === '"' || character === "'") return this.mark(readQuoted(cursor), "scalar", start);
-    if (character === "[") return this.flowSequence();
-    if (character === "{") return this.flowMapping();
-    return this.mark(this.finite(text.slice(start, this.flowWordEnd())), "scalar", start);
-  }
-
-  private flowWordEnd(): number {
-    const { cursor } = this;
-    FLOW_WORD.lastIndex = cursor.offset;
-    if (!FLOW_WORD.test(this.text)) throw NOT_ORDINARY;
-    cursor.end = cursor.offset = FLOW_WORD.lastIndex;
-    return cursor.end;
-  }
-
-  private flowSequence(): Value[] {
-    const start = this.cursor.offset;
-    const list: Value[] = [];
-    const items: TreeNode[] | undefined = this.enter();
-    for (let separator = "["; this.toFlowEntry(separator, "]"); separator = ",") {
-      list.push(this.flowNode());
-      items?.push(this.node);
-    }
-    return this.leave(list, start, items, undefined);
-  }
-
-  private flowMapping(): ValueMap {
-    const { cursor, text } = this;
-    const start = cursor.offset;
-    const map: ValueMap = {};
-    const pairs: Pair[] | undefined = this.enter();
-    for (let separator = "{"; this.toFlowEntry(separator, "}"); separator = ",") {
-      const keyStart = cursor.offset;
-      const isQuoted = text[keyStart] === '"' || text[keyStart] === "'";
-      const key = isQuoted ? this.quotedKey(readQuoted(cursor), keyStart) : this.plainKey(keyStart, this.flowWordEnd());
-      const hasColon = text[cursor.offset - 1] === ":" && (isQuoted || cursor.isBlankAt(cursor.offset));
-      if (!hasColon || map[key] !== undefined) throw NOT_ORDINARY;
-      const keyNode = this.node;
-      this.skipFlowBlanks();
-      map[key] = this.flowNode();
-      pairs?.push({ key: keyNode, value: this.node });
-    }
-    return this.leave(map, start, undefined, pairs);
-  }
-
-  /** Moves past the separator to the next entry, or else past the closing bracket. */
-  private toFlowEntry(separator: string, closing: string): boolean {
-    const { cursor } = this;
-    const hasSeparator = this.skipFlowBlanks() === separator;
-    if (hasSeparator) cursor.offset++;
-    if (this.skipFlowBlanks() !== closing) {
-      if (!hasSeparator) throw NOT_ORDINARY;
-      return true;
-    }
-    cursor.offset++;
-    return false;
-  }
-
-  private skipFlowBlanks(): string | undefined {
-    const { cursor } = this;
-    while (cursor.isBlankAt(cursor.offset)) cursor.offset++;
-    return this.text[cursor.offset];
-  }
-
   /** Opens a collection. With `withTree`, returns the list for its child nodes. */
-  private enter(): never[] | undefined {
+  enter(): never[] | undefined {
     if (++this.depth > DEEPEST && !this.withTree) throw NOT_ORDINARY;
     return this.withTree ? [] : undefined;
   }
 
-  private leave<T extends Value>(value: T, start: number, items: TreeNode[] | undefined, pairs: Pair[] | undefined): T {
+  leave<T extends Value>(value: T, start: number, items: TreeNode[] | undefined, pairs: Pair[] | undefined): T {
     this.depth--;
     this.mark(value, items ? "sequence" : "mapping", start);
     if (items) this.node.items = items;
@@ -338,7 +272,7 @@ export class QuickParser {
     return value;
   }
 
-  private mark(value: Value, kind: TreeNode["kind"], start: number): Value {
+  mark(value: Value, kind: TreeNode["kind"], start: number): Value {
     if (this.withTree) this.node = new TreeNode(kind, start, kind === "empty" ? start : this.cursor.end);
     return value;
   }

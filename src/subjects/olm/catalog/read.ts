@@ -1,7 +1,7 @@
-import ignore from "ignore";
 import { decodeText } from "../../../input/encoding.js";
 import { childPath } from "../../../input/files.js";
 import type { Folder } from "../../../input/folder.js";
+import { pathPatterns } from "../../../input/patterns.js";
 import { readEntry } from "../read/unreadable.js";
 import { allDocuments } from "../repo/repo-file.js";
 import type { CatalogFile } from "./catalog.js";
@@ -40,11 +40,6 @@ export function readCatalogFiles(folder: Folder, only?: string): CatalogFile[] {
 }
 
 function withRules(folder: Folder, parent: string, outer: Rules): Rules {
-  const matcher = ignore({ ignorecase: false }).add(
-    readEntry(folder, childPath(parent || ".", IGNORE_FILE), decodeText),
-  );
-  return (path) => {
-    const { ignored, unignored } = matcher.test(path.slice(parent ? parent.length + 1 : 0));
-    return ignored || unignored ? ignored : outer(path);
-  };
+  const leavesOut = pathPatterns(parent, readEntry(folder, childPath(parent || ".", IGNORE_FILE), decodeText));
+  return (path) => leavesOut(path, false) ?? outer(path);
 }

@@ -5,7 +5,7 @@ import { quote } from "../../../core/words.js";
 import { jsonFaultLine, tryParseJson } from "../../../input/json.js";
 import { splitApiVersion } from "../../../k8s/object.js";
 import type { Bundle } from "../bundle.js";
-import { apiName, crdDescriptions, csvAnnotation, groupOf, located } from "../csv.js";
+import { apiName, crdDescriptions, csvAnnotation, groupInCrdName, located } from "../csv.js";
 import type { CsvObject } from "../csv.js";
 
 const KEYS = ["alm-examples", "olm.examples"];
@@ -47,7 +47,7 @@ function parseExamples(csv: CsvObject): Examples | undefined {
 function providedApis(csv: CsvObject): Map<string, Path> {
   const crds = crdDescriptions(csv, "owned")
     .filter(({ value }) => value.name?.includes("."))
-    .map(({ value, path }) => ({ value: { ...value, group: groupOf(value.name) }, path }));
+    .map(({ value, path }) => ({ value: { ...value, group: groupInCrdName(value.name) }, path }));
   const services = located(csv.value.spec?.apiservicedefinitions?.owned, "spec", "apiservicedefinitions", "owned");
   return new Map([...crds, ...services].toReversed().map(({ value, path }) => [apiName(value), path]));
 }

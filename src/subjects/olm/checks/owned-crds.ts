@@ -4,7 +4,7 @@ import { quote } from "../../../core/words.js";
 import type { Crd, CrdVersion } from "../../../k8s/crd.js";
 import type { KubeObject } from "../../../k8s/object.js";
 import type { Bundle } from "../bundle.js";
-import { apiName, crdDescriptions, groupOf } from "../csv.js";
+import { apiName, crdDescriptions, groupInCrdName } from "../csv.js";
 
 interface DeclaredApi {
   api: string;
@@ -29,7 +29,7 @@ function kindOf({ crd }: DeclaredApi): string {
 
 /** OLM compares group, version and kind, and not the plural. */
 function ownedApi({ name, version, kind }: { name?: string; version?: string; kind?: string }): string {
-  return apiName({ group: groupOf(name), version, kind });
+  return apiName({ group: groupInCrdName(name), version, kind });
 }
 
 export const crdDuplicate = defineCheck({

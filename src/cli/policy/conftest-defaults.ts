@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import type { Command, Option } from "commander";
-import { UsageError } from "../core/errors.js";
-import { listOf, quote } from "../core/words.js";
-import { readTextArgument } from "../input/argument.js";
+import { UsageError } from "../../core/errors.js";
+import { listOf, quote } from "../../core/words.js";
+import { readTextArgument } from "../../input/argument.js";
 
 const USUAL_FILE = "conftest.toml";
 /** In conftest's settings these name conftest's formats. */

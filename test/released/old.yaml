@@ -1,0 +1,5 @@
+apiVersion: batch/v1beta1
+kind: CronJob
+metadata:
+  name: nightly
+  namespace: jobs

@@ -1,0 +1,1 @@
+advice: Say who owns it.
