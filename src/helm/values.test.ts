@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { madeOf } from "../../test/support/text.js";
 import { UsageError } from "../core/errors.js";
-import { withoutValues } from "./render.js";
+import { withoutValues } from "./refusal.js";
 import { applySet, readValueFlags } from "./value-flags.js";
 import { activeCharts } from "./values.js";
 

@@ -5,6 +5,7 @@ import { skipBlanks } from "./engine.js";
 
 const BACKSLASH = "\uFDD0";
 const EMPTY_ITEM = "\uFDD1";
+const COLON = "\uFDD2";
 
 /**
  * After a dash with nothing behind it, js-yaml takes a less indented dash for an item of the same list.
@@ -26,11 +27,15 @@ export function fillEmptyItems(segment: Segment): Segment {
 /** When a whole document is one block of text, js-yaml counts its indentation from one column further left. */
 const TOP_BLOCK_WIDTH = /^(\s*(?:---\s+)?[|>][+-]?)([1-8])/;
 
+/** To go-yaml `[C:, D:]` holds two strings, and no map. */
+const COLON_THAT_ENDS_A_WORD = /(?<=[^\s"',[\]{}]):(?=[,\]}])/g;
+
 /** Moves no offset. */
 export function inEngineDialect(text: string): string {
   // To go-yaml these end a line, and with it a comment: what follows is data.
   const withBreaks = text
     .replaceAll(/[\x85\u2028\u2029]/g, "\n")
+    .replaceAll(COLON_THAT_ENDS_A_WORD, COLON)
     .replace(TOP_BLOCK_WIDTH, (_, start: string, width: string) => start + (Number(width) + 1));
   // Only go-yaml has the escape \'.
   if (!text.includes("\\'")) return withBreaks;
@@ -40,6 +45,9 @@ export function inEngineDialect(text: string): string {
 /** The text of a scalar as it would have been without the rewriting. */
 export function withoutMarkers(text: string, isDoubleQuoted: boolean): string {
   if (text === EMPTY_ITEM) return "null";
-  if (!text.includes(BACKSLASH) && !text.includes(EMPTY_ITEM)) return text;
-  return text.replaceAll(BACKSLASH, isDoubleQuoted ? "" : "\\").replaceAll(` ${EMPTY_ITEM}`, "");
+  if (!/[\uFDD0-\uFDD2]/.test(text)) return text;
+  return text
+    .replaceAll(COLON, ":")
+    .replaceAll(BACKSLASH, isDoubleQuoted ? "" : "\\")
+    .replaceAll(` ${EMPTY_ITEM}`, "");
 }

@@ -51,7 +51,7 @@ export class Strictness {
     const { text } = this.segment;
     const opened = this.opened[depth] ?? 0;
     const hasProperties = anchor !== null || (tag !== null && tag !== "?");
-    if (hasProperties) this.#refuseOddProperties(opened, kind);
+    if (hasProperties) this.#refuseOddProperties(opened, position, kind);
     const isPlain =
       tag === "?" || (kind === "scalar" && hasProperties && !/["'|>]/.test(text.charAt(contentStart(text, opened))));
     if (isPlain && typeof result === "string") this.#plainClosed(result, position, depth);
@@ -66,7 +66,7 @@ export class Strictness {
     this.#refuseTabsBefore(this.segment.text.length, 0);
   }
 
-  #refuseOddProperties(opened: number, kind: ParserState["kind"]): void {
+  #refuseOddProperties(opened: number, end: number, kind: ParserState["kind"]): void {
     const { text } = this.segment;
     const start = contentStart(text, opened);
     const written = text.slice(opened, start).replaceAll(/(?:^|\s)#.*/g, " ");
@@ -80,15 +80,21 @@ export class Strictness {
     )
       throw this.segment.syntaxError("a key is null; quote it", opened);
     // Those of a map's first key stand there too.
-    if (kind !== "mapping" && /(?:^|\s)([&!])\S*\s(?:[^]*\s)?\1/.test(written))
+    if (kind === "mapping" && text[start] !== "{") return;
+    if (text[start] === "*" && start < end)
+      throw this.segment.syntaxError("an alias cannot have an anchor or a tag", start);
+    if (/(?:^|\s)([&!])\S*\s(?:[^]*\s)?\1/.test(written))
       throw this.segment.syntaxError("a value has two anchors or two tags", start);
   }
 
-  /** To go-yaml, `[:8080]`, `[http://host?a=b]` and `{a:[b]}` are all malformed, and `[a:]` holds no map. */
+  /** To go-yaml, `[:8080]`, `[http://host?a=b]` and `{a:[b]}` are all malformed, and `[a :]` holds no map. */
   #plainClosed(value: string, end: number, depth: number): void {
     const { text } = this.segment;
     const lacksBlank = text[end] === ":" && (text[end + 1] === "[" || text[end + 1] === "{");
     if (lacksBlank) throw this.segment.syntaxError("a space must follow this colon", end);
+    // go-yaml looks for more of the value on the next line, so that must be indented even within brackets.
+    const toTab = this.#nextTab === NO_TAB ? undefined : /^\s*?[\r\n](?=\t)/.exec(text.slice(end, end + 80))?.[0];
+    if (toTab && this.#inBrackets(depth - 1) && !this.#inBrackets(1)) throw this.#tabError(end + toTab.length);
     const endsInColon = /^[ \t]*:[,\]}]/.test(text.slice(end, end + 80));
     if ((value.startsWith(":") || value.includes("?") || endsInColon) && this.#inBrackets(depth - 1)) {
       const message = "within brackets, a value that starts or ends with : or holds a ? must be quoted";
@@ -110,9 +116,9 @@ export class Strictness {
       // Without an explicit width, the first line sets the indentation of a block, and a tab cannot be part of that.
       const firstLineTab = /^[|>][+-]?(?:[ \t][^\r\n]*)?[\r\n][ \r\n]*\t/.exec(text.slice(start, end));
       if (firstLineTab) throw this.#tabError(start + firstLineTab[0].length - 1);
-      const inPlain =
-        "\"'|>".includes(style) || this.#inBrackets(depth - 1) ? -1 : text.slice(start, end).indexOf("\n\t");
-      if (inPlain >= 0 && start > 0 && text[start - 1] !== "\n") throw this.#tabError(start + inPlain + 1);
+      const inPlain = "\"'|>".includes(style) ? -1 : text.slice(start, end).search(/[\r\n]\t/);
+      // Within a block, that tab stands where the line's indentation must.
+      if (inPlain >= 0 && !this.#inBrackets(1) && this.#column(start) > 0) throw this.#tabError(start + inPlain + 1);
       this.#nextTab = this.#tabFrom(end);
     }
     this.#plain = "\"'|>".includes(style) ? undefined : { end, opened: this.opened.slice(1, depth + 1) };
@@ -159,7 +165,9 @@ export class Strictness {
   }
 
   #column(offset: number): number {
-    return offset - this.segment.text.lastIndexOf("\n", offset) - 1;
+    const { text } = this.segment;
+    const line = text.slice(text.lastIndexOf("\n", offset) + 1, offset);
+    return line.length - line.lastIndexOf("\r") - 1;
   }
 
   #tabFrom(offset: number): number {

@@ -62,7 +62,7 @@ class TreeBuilder {
     if (state.anchor !== null) this.#anchor(state.anchor, node, state.result);
     this.#children[state.depth - 1]?.push(node);
     // The engine now handles nodes, not values: it neither merges nor turns keys into strings.
-    if (node.kind !== "empty") state.result = node;
+    if (node.kind !== "empty" || node.tag !== null) state.result = node;
     if (state.tag !== null) state.tag = "!";
   }
 
@@ -104,7 +104,8 @@ class TreeBuilder {
           value ||
           key.kind !== "empty" ||
           key.tag !== null ||
-          /^\?|^.&/.test(this.text.slice(key.start - 1, key.start + 1)),
+          this.text[key.start - 1] === "?" ||
+          this.text[skipBlanks(this.text, key.start)] === "&",
       )
       .map(({ key, value = new TreeNode("empty", key.end, key.end) }) => ({ key, value }));
     node.height = 1;
