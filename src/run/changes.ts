@@ -1,20 +1,32 @@
 import { realpathSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, resolve, dirname, join, sep } from "node:path";
 import { unique } from "../core/collections.js";
 import type { ValueFlags } from "../helm/value-flags.js";
 import { changedFiles, workTreeOf } from "../host/git.js";
 import { childPath, entryType, isWithin } from "../input/files.js";
 import { attempt } from "../input/input-error.js";
+import { mentions } from "../input/sniff.js";
 import { catalogVersionAbove, isCatalogVersionFolder, isInOperators } from "../subjects/olm/repo/layout.js";
+import { bytesOf } from "./job.js";
 import type { CatalogJob, FileInput, Job, OperatorJob, SoloJob } from "./job.js";
 
-/** Cuts the jobs down to what git says has changed since `ref`. What git cannot know about, such as a pipe, stays. */
+interface Influences extends ValueFlags {
+  config?: { file: string };
+  policy?: readonly string[];
+  data?: readonly string[];
+  crds?: readonly string[];
+}
+
+/**
+ * Cuts the jobs down to what git says has changed since `ref`. What git cannot know about, such as a pipe, stays.
+ * If the rules have changed, all stays, and `newRules` names their path.
+ */
 export async function keepChanged(
   jobs: readonly (Job | SoloJob)[],
   paths: readonly string[],
   ref: string,
-  { valuesFiles = [] }: ValueFlags,
-): Promise<(Job | SoloJob)[]> {
+  { valuesFiles = [], config, policy = [], data = [], crds = [] }: Influences,
+): Promise<{ jobs: readonly (Job | SoloJob)[]; newRules?: string }> {
   const workTrees: string[] = [];
   for (const path of paths) {
     const type = attempt(() => entryType(path));
@@ -25,7 +37,12 @@ export async function keepChanged(
   }
   const changes = new Changes(workTrees, (await Promise.all(workTrees.map((tree) => changedFiles(tree, ref)))).flat());
 
-  return jobs.flatMap((job): (Job | SoloJob)[] => {
+  const newRules = [...(config ? [config.file] : []), ...policy, ...data, ...crds].find((path) => changes.list(path));
+  if (newRules !== undefined) return { jobs, newRules };
+
+  const hasNewCrd = jobs.some((job) => changesCrd(job, changes));
+  const kept = jobs.flatMap((job): (Job | SoloJob)[] => {
+    if (hasNewCrd && HELD_TO_CRDS.has(job.kind)) return [job];
     if (job.kind === "operator") return narrowOperator(job, changes);
     if (job.kind === "catalog") return narrowCatalog(job, changes);
     if (job.kind === "bundle") return changes.touch(job.id) ? [job] : [];
@@ -36,6 +53,18 @@ export async function keepChanged(
     const files = job.files.filter(({ file, bytes, problem }: FileInput) => bytes ?? problem ?? changes.touch(file));
     return files.length > 0 || job.files.length === 0 ? [{ ...job, files }] : [];
   });
+  return { jobs: kept };
+}
+
+const HELD_TO_CRDS = new Set(["manifests", "chart", "kustomization"]);
+
+/** A stricter CRD breaks objects that have not changed. */
+function changesCrd(job: Job | SoloJob, changes: Changes): boolean {
+  if (job.kind === "chart") return changes.list(childPath(job.id, "crds"));
+  const holdsCrd = (input: FileInput): boolean =>
+    attempt(() => mentions(bytesOf(input), "CustomResourceDefinition")) === true;
+  if (job.kind === "kustomization") return (job.reads ?? []).some((file) => changes.list(file) && holdsCrd({ file }));
+  return job.kind === "manifests" && job.files.some((input) => changes.list(input.file) && holdsCrd(input));
 }
 
 class Changes {
@@ -59,8 +88,17 @@ class Changes {
   /** Also true for what is missing or lies outside the work trees, since git says nothing about it. */
   touch(path: string): boolean {
     const real = realPathOf(path);
-    if (real === undefined || !this.workTrees.some((tree) => isWithin(real, tree))) return true;
-    return this.#files.has(real) || this.#byFolder.has(real);
+    return real === undefined || !this.workTrees.some((tree) => isWithin(real, tree)) || this.list(path);
+  }
+
+  /** Whether git names the path, something below it, or a link on the way to it. */
+  list(path: string): boolean {
+    const real = realPathOf(path);
+    if (real === undefined) return false;
+    if (this.#files.has(real) || this.#byFolder.has(real)) return true;
+    for (let step = resolve(path); step !== realPathOf(step) && step !== dirname(step); step = dirname(step))
+      if (this.#files.has(join(realPathOf(dirname(step)) ?? "", basename(step)))) return true;
+    return false;
   }
 
   namesIn(folder: string): string[] {

@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, symlinkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bundleFiles, CSV, key } from "../../test/support/bundle.js";
 import { catalogText } from "../../test/support/catalog.js";
+import { widget, widgetCrd } from "../../test/support/objects.js";
 import { RANGE, repoFiles } from "../../test/support/repo.js";
 import { scratch, within } from "../../test/support/scratch.js";
 import { check } from "./check.js";
@@ -247,6 +248,45 @@ describe("changedSince", () => {
       "beacon/1.0.0 olm/install-modes-missing",
       "/catalogs/v4.17 catalog/fbc-default-channel",
     ]);
+  });
+
+  test.for(["policy", "data", "config"])("a change to the %s reaches what has not changed", async (what) => {
+    const { root, git, commit, write } = committed();
+    const files = { policy: "rules/a.rego", data: "rules/a.json", config: "holdshort.yaml" };
+    write(files.policy, "package main\ndeny := []");
+    write(files.data, "{}");
+    write(files.config, "");
+    commit();
+    git("branch", "-f", "main");
+    const config = { file: `${root}/${files.config}` };
+    const options = {
+      changedSince: "main",
+      policy: [`${root}/${files.policy}`],
+      data: [`${root}/${files.data}`],
+      config,
+    };
+    expect((await check([`${root}/deploy`], options)).verdict).toBe("go");
+    appendFileSync(`${root}/${files[what]}`, "\n");
+    expect(await check([`${root}/deploy`], options)).toMatchObject({
+      verdict: "no-go",
+      notes: expect.arrayContaining([expect.stringContaining(`${files[what]} has changed`)]),
+    });
+  });
+
+  test("a new CRD reaches the objects beside it", async () => {
+    const { root, git, commit, write } = committed();
+    write("apps/widget.yaml", JSON.stringify({ ...widget(), spec: "none" }));
+    commit();
+    git("branch", "-f", "main");
+    write("apps/crd.yaml", JSON.stringify(widgetCrd()));
+    expect((await check([`${root}/apps`], { changedSince: "main" })).verdict).toBe("no-go");
+  });
+
+  test("a new link counts, though what it leads to is old", async () => {
+    const { root } = committed();
+    mkdirSync(`${root}/apps`);
+    symlinkSync("../deploy", `${root}/apps/linked`);
+    expect((await check([`${root}/apps`], { changedSince: "main" })).verdict).toBe("no-go");
   });
 
   test("a missing path, a wrong revision and a folder outside git are never a go", async () => {

@@ -60,7 +60,7 @@ export interface CheckOptions extends RunOptions, RepositoryOptions, RegistryOpt
 export async function check(paths: readonly string[], given: CheckOptions = {}): Promise<Report> {
   const options = withDefaults(given);
   validateRequest(paths, options);
-  const { as, changedSince, k8sVersion } = options;
+  const { as, changedSince: ref, k8sVersion } = options;
   if (as !== undefined && !PATH_KINDS.includes(as))
     throw new UsageError(`${quote(as)} is not a kind of subject; use ${listOf(PATH_KINDS, "or")}`);
   const target = k8sVersion === undefined ? undefined : parseTarget(k8sVersion);
@@ -74,10 +74,11 @@ export async function check(paths: readonly string[], given: CheckOptions = {}):
     : everything;
   refuseIdleOptions(found, options);
   const planned = await planJobs(found, target ?? NEWEST_RELEASE, isExcluded);
-  const jobs =
-    changedSince === undefined
-      ? planned.jobs
-      : await (await import("./changes.js")).keepChanged(planned.jobs, paths, changedSince, options);
+  const { jobs, newRules } =
+    ref === undefined
+      ? { jobs: planned.jobs, newRules: undefined }
+      : await (await import("./changes.js")).keepChanged(planned.jobs, paths, ref, options);
+  const changedSince = newRules === undefined ? ref : undefined;
   const hasObjects = options.crds !== undefined || jobs.some((job) => job.kind === "manifests" || isSolo(job));
   const settings: Settings = {
     policy: policy.source,
@@ -101,6 +102,7 @@ export async function check(paths: readonly string[], given: CheckOptions = {}):
   if (changedSince !== undefined && judgements.length === 0)
     judgements.push(...unique(paths).map((path) => unchanged(path, changedSince)));
   const notes = [...notesOnScope(found, changedSince), ...notesOnTarget(target, judgements)];
+  if (newRules !== undefined) notes.push(`Everything was judged, because ${newRules} has changed since ${ref}.`);
   return conclude(policy.withRemarks(judgements), options, { notes, isPartial: changedSince !== undefined });
 }
 
