@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { bundleFiles } from "../../test/support/bundle.js";
 import { ROOT } from "../../test/support/cli.js";
 import { scratch, within } from "../../test/support/scratch.js";
+import { witness } from "../../test/support/seen.js";
 import { GATE_VALIDATORS, gatherSettings } from "../subjects/olm/settings.js";
 import { toBatches } from "./batches.js";
 import { runJobs } from "./pool.js";
@@ -42,7 +43,7 @@ async function withWorker(jobs, script) {
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
   };
   const judgements = await runJobs(jobs, settings, { jobs: 2, onProgress }, { workerUrl, millisecondsPerWorker: 0 });
-  return { judgements, workerRan: existsSync(marker) };
+  return { judgements: judgements.map(witness), workerRan: existsSync(marker) };
 }
 
 test("a worker gives the same results, in the same order", async () => {

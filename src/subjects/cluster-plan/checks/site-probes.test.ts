@@ -114,8 +114,11 @@ describeProbe("node/chart-archive-missing", {
 const leftOut = (change, hosts?) =>
   planned(change, hosts).skipped.map(({ check, cause }) => (cause === "off" ? check : cause));
 
-test("a probe that is not built is listed only where the document calls for it", () => {
+test("a single node without Cilium calls for no probe that is not built", () => {
   expect(leftOut((s) => (s.dataplane.preset = "canal-traefik"), { agents: [] })).toEqual([]);
+});
+
+test("a probe that is not built is listed where the document calls for it", () => {
   expect(
     leftOut((s) => {
       proxy(s, {});
