@@ -21,6 +21,7 @@ export const bundle = {
   prepare({ source, scratch, wantsPeers }) {
     const cwd = unpack(source, scratch);
     const bySize = bundlesIn(cwd)
+      .filter((folder) => existsSync(join(cwd, folder, "manifests")))
       .map((folder) => ({ folder, size: sizeOf(join(cwd, folder, "manifests")) }))
       .toSorted((a, b) => a.size - b.size);
     const { folder = "", size = 0 } = bySize[bySize.length >> 1] ?? {};
