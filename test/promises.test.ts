@@ -69,7 +69,7 @@ test("nothing that was released has gone, and whatever is new has been added to 
 });
 
 test("the exit codes", () => {
-  expect(["go", "no-go", "incomplete"].map((verdict) => library.exitCode({ verdict } as any))).toEqual([0, 1, 2]);
+  expect(["go", "no-go", "incomplete"].map((verdict) => library.exitCode({ verdict }))).toEqual([0, 1, 2]);
 });
 
 describe("what was stored in version 1 opens whole", () => {

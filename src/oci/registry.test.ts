@@ -113,7 +113,7 @@ test("a busy registry is tried again, a few times", async () => {
 test("other bytes than the digest names are refused", async () => {
   const store = await repository(() => [200, { schemaVersion: 2 }, { "docker-content-digest": image.digest }]);
   await expect(store.manifest(image.digest)).rejects.toThrow(DigestMismatch);
-  await expect(store.blob(image as any)).rejects.toThrow(DigestMismatch);
+  await expect(store.blob(image)).rejects.toThrow(DigestMismatch);
 });
 
 test("plain HTTP is for this machine and for the hosts that are listed", () => {

@@ -125,7 +125,7 @@ test.for([
   ["check $(touch made)", 2, "incomplete"],
 ])("the action's step runs %j", ([ARGS, status, verdict]: any) => {
   const cwd = scratch({ "my dir/a.yaml": "apiVersion: batch/v1beta1\nkind: CronJob\n" });
-  const { run } = (load(readFileSync(`${ROOT}action.yml`, "utf8")) as any).runs.steps.at(-1);
+  const { run } = load(readFileSync(`${ROOT}action.yml`, "utf8")).runs.steps.at(-1);
   const env = {
     ...process.env,
     ARGS,
