@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
-import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeCheck } from "../../../../test/support/bundle.js";
-import { CompressedSize, totalIfOver } from "../compressed-size.js";
+import { CompressedSize, totalIfOver } from "../size/compressed-size.js";
 
 // Base64 of noise gzips back to about the noise, so it takes about 4/3 of `bytes` in the ConfigMap.
 const noise = (bytes) => createHash("shake256", { outputLength: bytes }).digest("base64");
@@ -24,7 +23,7 @@ test("the cheap bounds never hide a total that is over the threshold", () => {
   fc.assert(
     fc.property(fc.array(file, { minLength: 1, maxLength: 4 }), (parts) => {
       const files = parts.map(([piece, times]) => Buffer.concat(Array(times).fill(piece)));
-      const total = files.reduce((sum, bytes) => sum + gzipSync(bytes).toString("base64").length, 0);
+      const total = files.reduce((sum, bytes) => sum + new CompressedSize(bytes).exact(), 0);
       const sizes = files.map((bytes) => new CompressedSize(bytes));
       expect([totalIfOver(sizes, total - 1), totalIfOver(sizes, total)]).toEqual([total, undefined]);
     }),

@@ -1,7 +1,7 @@
 import { defineCheck } from "../../../core/check.js";
 import { formatNumber } from "../../../core/words.js";
 import type { Bundle } from "../bundle.js";
-import { totalIfOver } from "../compressed-size.js";
+import { totalIfOver } from "../size/compressed-size.js";
 
 const LIMIT = 1024 * 1024;
 const NEAR_LIMIT = Math.floor(LIMIT * 0.85);

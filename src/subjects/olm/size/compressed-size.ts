@@ -1,16 +1,17 @@
 import { gzipSync } from "node:zlib";
+import { goGzipLength } from "./go-gzip.js";
 
 // OLM unpacks a bundle into one ConfigMap, each file gzipped and then in base64.
 
-const DEFAULT_LEVEL = 6;
 const FASTEST_LEVEL = 1;
 const GZIP_FRAME_BYTES = 32;
-/** The default level does better than the fastest on anything compressible, and as well on the rest. */
+/** Go's default level does better than zlib's fastest on anything compressible, and as well on the rest. */
 const SAFETY_FACTOR = 1.05;
 
 /** The size of one file in that ConfigMap. Compressing costs as much as parsing, so cheaper bounds come first. */
 export class CompressedSize {
-  readonly #byLevel = new Map<number, number>();
+  #fastest: number | undefined;
+  #exact: number | undefined;
 
   constructor(private readonly bytes: Uint8Array) {}
 
@@ -20,21 +21,17 @@ export class CompressedSize {
 
   /** A file that an earlier bundle also had may be measured already. */
   get hasTightBound(): boolean {
-    return this.#byLevel.has(FASTEST_LEVEL);
+    return this.#fastest !== undefined;
   }
 
   tightBound(): number {
-    return this.#at(FASTEST_LEVEL) * SAFETY_FACTOR;
+    this.#fastest ??= gzipSync(this.bytes, { level: FASTEST_LEVEL }).length;
+    return base64Length(this.#fastest * SAFETY_FACTOR + GZIP_FRAME_BYTES);
   }
 
   exact(): number {
-    return this.#at(DEFAULT_LEVEL);
-  }
-
-  #at(level: number): number {
-    const size = this.#byLevel.get(level) ?? base64Length(gzipSync(this.bytes, { level }).length);
-    this.#byLevel.set(level, size);
-    return size;
+    this.#exact ??= base64Length(goGzipLength(this.bytes));
+    return this.#exact;
   }
 }
 
