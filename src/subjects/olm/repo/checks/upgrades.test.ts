@@ -49,6 +49,11 @@ describeCheck("catalog/upgrade-unsafe", {
     [(r) => (specOf(r.b).required = ["colour"]), "spec.colour is now required", VERSION],
     [(r) => (specOf(r.b).properties.colour.maxLength = 9), "narrower bounds", VERSION],
     [(r) => [widen(r.first), range(r)], "from 1.0.0 is not safe", VERSION],
+    [
+      (r) => [widen(r.first), range(r), (r.ci.updateGraph = "semver-mode"), delete r.b.spec.replaces],
+      "from 1.0.0 is not safe",
+      VERSION,
+    ],
   ],
   silent: [(r) => widen(r.b), (r) => widen(r.first), (r) => (specOf(r.b).description = "New.")],
 });
@@ -108,16 +113,46 @@ test("under skipRanges it refuses the bundles that comparing every pair would", 
   await fc.assert(property, { seed: 19, numRuns: 25 });
 });
 
-test("the schemas that it leaves out of a long skipRange are listed", async () => {
-  const versions = Array.from({ length: 13 }, (_, index) => `1.${index}.0`);
+test("a release in the middle of a long skipRange is compared too", async () => {
   const files = repoFiles((r) =>
-    r.useVersions(versions).forEach((b, index) => {
+    r.useVersions(Array.from({ length: 14 }, (_, index) => `1.${index}.0`)).forEach((b, index) => {
       specOf(b).properties.colour.maxLength = 10 + index;
+      if (index === 2) widen(b);
       b.notes["olm.skipRange"] = `<1.${index}.0`;
     }),
   );
-  const { skipped } = await check([`${scratch(files)}/operators/beacon/1.12.0`]);
-  expect(skipped.filter(({ check: id }) => id === "catalog/upgrade-unsafe")).toMatchObject([
-    { cause: "off", reason: expect.stringContaining("3 releases") },
+  const { findings, skipped } = await check([`${scratch(files)}/operators/beacon/1.13.0`]);
+  expect([...findings, ...skipped].filter(({ check: id }) => id === "catalog/upgrade-unsafe")).toMatchObject([
+    { message: expect.stringMatching(/from 1.2.0 is not safe.*spec.size is gone/) },
   ]);
+});
+
+test.for(["v0", "v1"] as const)("under a skipRange, OLM %s finds the upgrades unsafe that naming each bundle does", async (olm) => {
+  const oddities = {
+    field: widen,
+    text: (b) => (specOf(b).properties.size = { type: "string" }),
+    format: (b) => (specOf(b).properties.colour.format = "password"),
+    version: addVersion,
+    widerVersion: (b) => [widen(b), addVersion(b), delete specOf(b).properties.size],
+  };
+  const changes = fc.array(fc.tuple(fc.nat(13), fc.nat(13), fc.constantFrom(...Object.keys(oddities))), { maxLength: 3 });
+  const property = fc.asyncProperty(changes, fc.boolean(), async (spans, keepsUnknown) => {
+    const unsafe = async (link) => {
+      const files = repoFiles((r) =>
+        r.useVersions(Array.from({ length: 14 }, (_, index) => `1.${index}.0`)).forEach((b, index) => {
+          specOf(b).properties.colour.maxLength = 10 + index;
+          specOf(b)["x-kubernetes-preserve-unknown-fields"] = keepsUnknown;
+          const here = spans.find(([first, last]) => index === first || (index > first && index <= last));
+          if (here) oddities[here[2]](b);
+          link(b, index);
+        }),
+      );
+      const { findings } = await check([`${scratch(files)}/operators/beacon`], { jobs: 1, olm });
+      return findings.filter(({ check: id }) => id === "catalog/upgrade-unsafe").map(({ subject }) => subject.slice(-6));
+    };
+    expect(await unsafe((b, index) => (b.notes["olm.skipRange"] = `<1.${index}.0`))).toEqual(
+      await unsafe((b, length) => (b.spec.skips = Array.from({ length }, (_, index) => `beacon.v1.${index}.0`))),
+    );
+  });
+  await fc.assert(property, { seed: 21, numRuns: Number(process.env.RUNS ?? 8) });
 });

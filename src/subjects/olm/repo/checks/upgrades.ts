@@ -1,11 +1,11 @@
 import { defineCheck } from "../../../../core/check.js";
-import type { Omission, Problem } from "../../../../core/check.js";
+import type { Problem } from "../../../../core/check.js";
 import { groupBy, unique } from "../../../../core/collections.js";
 import { countOf, listSome } from "../../../../core/words.js";
 import type { Listing } from "../listing.js";
-import { hasVersion, refusals, unsafeChanges } from "../upgrades/compare.js";
+import { BY_OLM_V0, hasVersion, refusals } from "../upgrades/compare.js";
 import type { UpgradeHistory } from "../upgrades/history.js";
-import { changesRefusedByV1 } from "../upgrades/olm-v1.js";
+import { BY_OLM_V1 } from "../upgrades/olm-v1.js";
 import type { BundleCrd } from "../upgrades/outlines.js";
 
 /** A bundle, with the bundles that a cluster can come to it from. */
@@ -50,8 +50,7 @@ export const upgradeRefused = defineCheck({
 
 /** A cluster remembers each version that it ever stored, unless the operator has migrated it, which does not show. */
 function* onceStored({ listing, history }: Arrival, { outline, at }: BundleCrd): Generator<Problem> {
-  const earlier = history.schemasBefore(listing, outline.name).found;
-  for (const version of unique(earlier.flatMap((crd) => crd.outline.versions.map(({ name }) => name)))) {
+  for (const version of history.versionsBefore(listing, outline.name)) {
     const storer = hasVersion(outline, version) ? undefined : history.lastToStore(listing, outline.name, version);
     if (!storer) continue;
     yield {
@@ -69,12 +68,12 @@ export const upgradeUnsafe = defineCheck({
   why: "OLM v1 refuses such an upgrade. OLM v0 refuses it if an existing object no longer fits, and a removed field loses its data.",
   remedy: "Leave that version's schema as it was, and make the change in a new version of the API.",
   needs: ["olmVersion"],
-  *run({ listing, history }: Arrival, { olmVersion }): Generator<Problem | Omission> {
-    const changesIn = olmVersion === "v1" ? changesRefusedByV1 : unsafeChanges;
+  *run({ listing, history }: Arrival, { olmVersion }): Generator<Problem> {
+    const comparison = olmVersion === "v1" ? BY_OLM_V1 : BY_OLM_V0;
     for (const [name, { outline, versionPaths, at }] of history.crds.of(listing.name)) {
-      const { found, leftOut } = history.schemasBefore(listing, name);
+      const found = history.unsafeBefore(listing, outline, comparison);
       const changes = [...groupBy(found, (earlier) => earlier.outline)].flatMap(([before, [{ from }]]) =>
-        changesIn(before, outline).map((change) => ({ from, ...change })),
+        comparison.changes(before, outline).map((change) => ({ from, ...change })),
       );
       const [first] = changes;
       if (first) {
@@ -86,9 +85,6 @@ export const upgradeUnsafe = defineCheck({
           severity: olmVersion === "v1" ? "error" : "warning",
           at: at(...(versionPaths[first.index] ?? [])),
         };
-      } else if (leftOut > 0) {
-        const reason = `the CRD ${name} was not compared with ${countOf(leftOut, "release")} in the middle of the skipRange`;
-        yield { cause: "off", reason };
       }
     }
   },

@@ -1,6 +1,8 @@
 import { remember } from "../../../../core/collections.js";
 import { tightenings } from "../../../../k8s/crd/compare.js";
 import type { Tightening } from "../../../../k8s/crd/compare.js";
+import { childSchemas } from "../../../../k8s/crd/schema.js";
+import type { CrdSchema } from "../../../../k8s/crd/schema.js";
 import type { CrdOutline } from "./outlines.js";
 
 export interface Refusal {
@@ -45,4 +47,28 @@ function compareVersions(before: CrdOutline, after: CrdOutline): UnsafeChange[] 
     if (!earlier || !schema) return [];
     return [...tightenings(earlier, schema)].map((change) => ({ ...change, version, index }));
   });
+}
+
+/** What one version of OLM takes for an unsafe upgrade. */
+export interface Comparison {
+  changes(before: CrdOutline, after: CrdOutline): readonly UnsafeChange[];
+  /** Whether every upgrade that is safe from `later` is also safe from `earlier`. */
+  standsFor(later: CrdOutline, earlier: CrdOutline): boolean;
+}
+
+export const BY_OLM_V0: Comparison = {
+  changes: unsafeChanges,
+  standsFor: (later, earlier) =>
+    unsafeChanges(earlier, later).length === 0 &&
+    earlier.versions.every(({ name, schema }) =>
+      keepsFields(schema, later.versions.find((version) => version.name === name)?.schema),
+    ),
+};
+
+/** A field or a version may go without harm, and come back in a form that its old objects do not fit. */
+function keepsFields(before: CrdSchema | undefined, after: CrdSchema | undefined): boolean {
+  if (before === after || !before) return true;
+  if (!after) return false;
+  const later = new Map(childSchemas(after));
+  return [...childSchemas(before)].every(([step, inner]) => keepsFields(inner, later.get(step)));
 }

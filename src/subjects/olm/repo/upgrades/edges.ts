@@ -27,7 +27,9 @@ export function edgesIn(operator: Operator, catalogs: () => readonly Catalog[]):
     if (operator.isFbc) return entries().get(listing.fullName) ?? [];
     if (operator.mode !== "semver-mode")
       return [{ replaces: listing.replaces, skips: listing.skips, skipRange: listing.skipRange }];
-    return (steps().get(listing) ?? []).map(({ from }) => ({ replaces: from?.listing.fullName }));
+    // The catalog keeps a skipRange in this mode too, and OLM follows it.
+    const { skipRange } = listing;
+    return (steps().get(listing) ?? []).map(({ from }) => ({ replaces: from?.listing.fullName, skipRange }));
   }
   // Whatever hides the edges is an error of its own.
   return (listing) => unlessStopped(() => edgesOf(listing)) ?? [];

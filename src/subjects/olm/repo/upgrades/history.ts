@@ -7,6 +7,7 @@ import type { Run } from "../intervals.js";
 import type { Listing } from "../listing.js";
 import { unlessStopped } from "../operator.js";
 import type { Operator } from "../operator.js";
+import type { Comparison } from "./compare.js";
 import type { CrdOutline, CrdOutlines } from "./outlines.js";
 
 /** What a CSV or a channel's entry says that a bundle upgrades. */
@@ -26,10 +27,12 @@ export interface EarlierCrd {
 interface Stretch {
   start: number;
   end: number;
+  /** That of the first. */
+  outline: CrdOutline;
 }
 
-/** How many different releases of one CRD under a skipRange have their schemas compared, beside the oldest. */
-export const MOST_SCHEMAS_IN_RANGE = 8;
+/** A finding names the forms of a CRD that it is about. Under a skipRange, this many of the newest are always looked at. */
+const NEWEST_FORMS = 8;
 
 /** Finds the CRDs that each bundle of an operator can be installed over. */
 export class UpgradeHistory {
@@ -45,6 +48,18 @@ export class UpgradeHistory {
   readonly #byOutline = remember((name: string) => this.#stretches(name, (outline) => outline));
   readonly #byStorage = remember((name: string) =>
     this.#stretches(name, ({ scope, storage }) => `${scope} ${storage}`),
+  );
+  readonly #byVersions = remember((name: string) =>
+    this.#stretches(name, ({ versions }) => versions.map((version) => version.name).join(" ")),
+  );
+  /** The stretches whose CRD the next one cannot stand for. */
+  readonly #breaks = remember((comparison: Comparison) =>
+    remember((name: string): Stretch[] =>
+      this.#byOutline(name).filter((stretch, index, all) => {
+        const next = all[index + 1];
+        return !next || !comparison.standsFor(next.outline, stretch.outline);
+      }),
+    ),
   );
 
   constructor(
@@ -71,27 +86,49 @@ export class UpgradeHistory {
 
   /** One for each scope and storage version that the CRD has in any predecessor. */
   storagesBefore(listing: Listing, name: string): EarlierCrd[] {
-    const covered = this.#runs(listing).flatMap(
-      (run) => this.#within(this.#byStorage(name), run, name, Infinity).found,
-    );
-    return [...this.#inNamed(listing, name), ...covered];
+    return this.#before(listing, name, this.#byStorage(name));
   }
 
-  /** Comparing all that a skipRange covers would take the square of the number of bundles, so it may leave some out. */
-  schemasBefore(listing: Listing, name: string): { found: EarlierCrd[]; leftOut: number } {
-    const covered = this.#runs(listing).map((run) =>
-      this.#within(this.#byOutline(name), run, name, MOST_SCHEMAS_IN_RANGE),
-    );
-    return {
-      found: [...this.#inNamed(listing, name), ...covered.flatMap(({ found }) => found)],
-      leftOut: Math.max(0, ...covered.map(({ leftOut }) => leftOut)),
-    };
+  /** The names of the versions that the CRD has in any predecessor. */
+  versionsBefore(listing: Listing, name: string): string[] {
+    const earlier = this.#before(listing, name, this.#byVersions(name));
+    return unique(earlier.flatMap(({ outline }) => outline.versions.map((version) => version.name)));
+  }
+
+  /**
+   * Predecessors from which the upgrade of a CRD is unsafe. There is one whenever any predecessor is such, although not
+   * all are compared: that would take the square of the number of bundles.
+   */
+  unsafeBefore(listing: Listing, after: CrdOutline, comparison: Comparison): EarlierCrd[] {
+    const { name } = after;
+    const isUnsafe = ({ outline }: { outline: CrdOutline }): boolean => comparison.changes(outline, after).length > 0;
+    const covered = this.#runs(listing).flatMap((run) => {
+      const all = this.#byOutline(name);
+      const [first, past] = indexesMet(all, run);
+      const newest = Math.max(first + 1, past - NEWEST_FORMS);
+      const chosen = first < past ? [...all.slice(first, first + 1), ...all.slice(newest, past)] : [];
+      if (newest > first + 1) {
+        // Each other form between those has a later one that stands for it.
+        const breaks = this.#breaks(comparison)(name);
+        const [from, to] = indexesMet(breaks, [all[first]?.end ?? 0, all[newest]?.start ?? 0]);
+        const most = chosen.length + NEWEST_FORMS;
+        for (let index = to - 1; index >= from && chosen.length < most; index--)
+          chosen.splice(1, 0, ...breaks.slice(index, index + 1).filter(isUnsafe));
+      }
+      return this.#newestOf(chosen, run, name);
+    });
+    return [...this.#inNamed(listing, name), ...covered].filter(isUnsafe);
   }
 
   /** The last of the lower versions that stored the CRD's objects in this version. */
   lastToStore(listing: Listing, name: string, version: string): Listing | undefined {
-    const { found } = this.#within(this.#byStorage(name), [0, this.#positionOf(listing)], name, Infinity);
+    const found = this.#within(this.#byStorage(name), [0, this.#positionOf(listing)], name);
     return found.find(({ outline }) => outline.storage === version)?.from;
+  }
+
+  #before(listing: Listing, name: string, stretches: readonly Stretch[]): EarlierCrd[] {
+    const covered = this.#runs(listing).flatMap((run) => this.#within(stretches, run, name));
+    return [...this.#inNamed(listing, name), ...covered];
   }
 
   #inNamed(listing: Listing, name: string): EarlierCrd[] {
@@ -115,30 +152,29 @@ export class UpgradeHistory {
       if (!crd) continue;
       const [key, last] = [keyOf(crd.outline), stretches.at(-1)];
       if (last?.end === position && last.key === key) last.end++;
-      else stretches.push({ start: position, end: position + 1, key });
+      else stretches.push({ start: position, end: position + 1, outline: crd.outline, key });
     }
     return stretches;
   }
 
-  /** The newest bundle of each stretch that the run meets, the newest first: `most` of them, and the oldest. */
-  #within(
-    stretches: readonly Stretch[],
-    [start, end]: Run,
-    name: string,
-    most: number,
-  ): { found: EarlierCrd[]; leftOut: number } {
-    const first = firstWhere(stretches.length, (index) => (stretches[index]?.end ?? 0) > start);
-    const past = firstWhere(stretches.length, (index) => (stretches[index]?.start ?? 0) >= end);
-    const leftOut = Math.max(0, past - first - most - 1);
-    const chosen = [
-      ...stretches.slice(first, Math.min(first + 1, past)),
-      ...stretches.slice(first + 1 + leftOut, past),
-    ];
-    const found = chosen
+  #within(stretches: readonly Stretch[], run: Run, name: string): EarlierCrd[] {
+    return this.#newestOf(stretches.slice(...indexesMet(stretches, run)), run, name);
+  }
+
+  /** The newest bundle that each stretch has within the run, the newest first. */
+  #newestOf(stretches: readonly Stretch[], [, end]: Run, name: string): EarlierCrd[] {
+    return stretches
       .toReversed()
       .flatMap((stretch) => this.#crdIn(this.#ladder()[Math.min(stretch.end, end) - 1]?.listing, name));
-    return { found, leftOut };
   }
+}
+
+/** The first of the stretches that a run meets, and the one after the last. */
+function indexesMet(stretches: readonly Stretch[], [start, end]: Run): [number, number] {
+  return [
+    firstWhere(stretches.length, (index) => (stretches[index]?.end ?? 0) > start),
+    firstWhere(stretches.length, (index) => (stretches[index]?.start ?? 0) >= end),
+  ];
 }
 
 /** OLM tests a skipRange against spec.version. */

@@ -1,16 +1,26 @@
+import { weaklyRemember } from "../../../../core/collections.js";
 import { canonical } from "../../../../core/json.js";
 import type { Value } from "../../../../core/value.js";
 import { tightenings } from "../../../../k8s/crd/compare.js";
 import { childSchemas } from "../../../../k8s/crd/schema.js";
 import type { CrdSchema } from "../../../../k8s/crd/schema.js";
-import { unsafeChanges } from "./compare.js";
-import type { UnsafeChange } from "./compare.js";
+import { BY_OLM_V0, unsafeChanges } from "./compare.js";
+import type { Comparison, UnsafeChange } from "./compare.js";
 import { FIXED_KEYWORDS } from "./outlines.js";
 import type { CrdOutline } from "./outlines.js";
 
 // The CRD upgrade safety of OLM v1 refuses whatever it cannot show to be safe, which is more than what does harm.
 
 type Difference = Pick<UnsafeChange, "field" | "text">;
+
+export const BY_OLM_V1: Comparison = {
+  changes: changesRefusedByV1,
+  standsFor: (later, earlier) =>
+    BY_OLM_V0.standsFor(later, earlier) &&
+    changesRefusedByV1(earlier, later).length === 0 &&
+    // A webhook excuses the versions of `later`, but not those of what follows it.
+    newBetweenVersions(earlier, later).length === 0,
+};
 
 /** All that OLM v1 objects to. Each field is named once for a version. */
 export function changesRefusedByV1(before: CrdOutline, after: CrdOutline): UnsafeChange[] {
@@ -22,9 +32,12 @@ export function changesRefusedByV1(before: CrdOutline, after: CrdOutline): Unsaf
     const found = earlier && schema ? [...otherDifferences(earlier, schema)] : [];
     return found.filter(({ field }) => !named.has(field)).map((difference) => ({ ...difference, version, index }));
   });
+  return [...harmful, ...others, ...(after.hasWebhook ? [] : newBetweenVersions(before, after))];
+}
+
+function newBetweenVersions(before: CrdOutline, after: CrdOutline): UnsafeChange[] {
   const old = new Set(betweenVersions(before).map(({ version, text }) => `${version} ${text}`));
-  const between = after.hasWebhook ? [] : betweenVersions(after);
-  return [...harmful, ...others, ...between.filter(({ version, text }) => !old.has(`${version} ${text}`))];
+  return betweenVersions(after).filter(({ version, text }) => !old.has(`${version} ${text}`));
 }
 
 function* otherDifferences(before: CrdSchema, after: CrdSchema, steps = ""): Generator<Difference> {
@@ -47,8 +60,8 @@ function settingOf(schema: CrdSchema, keyword: string): string {
 }
 
 /** Without a conversion webhook, an object of an older served version must fit each newer one. */
-function betweenVersions({ versions }: CrdOutline): UnsafeChange[] {
-  return versions.flatMap((newer, index) =>
+const betweenVersions = weaklyRemember(({ versions }: CrdOutline): UnsafeChange[] =>
+  versions.flatMap((newer, index) =>
     versions.flatMap((older) => {
       if (!older.isServed || !newer.isServed || !older.schema || !newer.schema) return [];
       if (!isOlder(older.name, newer.name)) return [];
@@ -58,8 +71,8 @@ function betweenVersions({ versions }: CrdOutline): UnsafeChange[] {
       const version = `${newer.name} against ${older.name}`;
       return [...harmful, ...others].map(({ field, text }) => ({ field, text, version, index }));
     }),
-  );
-}
+  ),
+);
 
 /** In Kubernetes' order: other names, then alphas, betas and stable versions, each by their numbers. */
 function isOlder(a: string, b: string): boolean {
