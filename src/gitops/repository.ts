@@ -44,7 +44,7 @@ export function spelledLike(like: string, path: string): string {
 const isTop = (path: string): boolean => posix.resolve("/", path) === "/";
 
 /** Any other branch may have other files altogether. */
-const isUsualBranch = (branch = ""): boolean => /^(?:refs\/heads\/)?(?:HEAD|main|master|trunk)?$/.test(branch);
+export const isUsualBranch = (branch = ""): boolean => /^(?:refs\/heads\/)?(?:HEAD|main|master|trunk)?$/.test(branch);
 
 const keyOf = ({ address, branch }: SourceUse): string =>
   `${canonicalAddress(address)} ${isUsualBranch(branch) ? "" : branch}`;
@@ -90,7 +90,7 @@ export function repositoryFinder(
     // A repository may hold examples of other repositories, and a copy may have no git to say where its top is.
     const others = isNamed ? [] : foldersAbove(folder).filter((one) => isWithin(one, checkout?.root ?? one));
     const best = others.map(readingAt).reduce((a, b) => (b.found > a.found ? b : a), readingAt(usual));
-    return new Repository(spelledLike(searched, best.top), remotes, best);
+    return new Repository(spelledLike(searched, best.top), remotes, best, checkout?.hasTag);
   };
 }
 
@@ -101,6 +101,7 @@ export class Repository {
     readonly root: string,
     private readonly remotes: readonly string[],
     private readonly reading: Reading,
+    readonly hasTag: Checkout["hasTag"] = () => false,
   ) {}
 
   get hasRemotes(): boolean {

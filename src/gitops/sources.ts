@@ -33,6 +33,8 @@ export interface SourceTree {
   movedFrom?: string;
   /** The controller adds files from elsewhere, so one that is missing here is no fault. */
   isIncomplete?: boolean;
+  /** These are the files at hand, in place of a revision that was not fetched. */
+  isStandIn?: boolean;
 }
 
 /** Whether a text still needs something that was not seen: a Secret, or the variables of another application. */
@@ -47,9 +49,9 @@ export async function fetchedTree(
   { tools, target }: DeliveryContext,
   unchecked: "source" | "chart" = "source",
 ): Promise<SourceTree> {
-  if (isUnresolved(`${git.url} ${git.ref}`))
+  const [address, revision] = [plainAddress(git.url), git.range?.constraint ?? git.ref];
+  if (isUnresolved(`${git.url} ${revision}`))
     throw new OutOfReach("the address of a source is known only in the cluster", at, { unchecked });
-  const [address, revision] = [plainAddress(git.url), git.range ?? git.ref];
   const root = await tools.cache.obtain(gitCheckout(git, target.showValues), tools.options.fetch === true);
   if (root !== undefined) return { root, fetched: { address, at } };
   const reason = `${address}${revision ? ` at ${revision}` : ""} was not fetched`;
@@ -70,7 +72,7 @@ export async function otherRevision(
   } catch (error) {
     if (!(error instanceof OutOfReach) || !existsSync(pathIn(root, path))) throw error;
     skipOutOfReach(new OutOfReach(`${error.message}, so the files at hand were judged`, error.at, error.rest), context);
-    return { root };
+    return { root, isStandIn: true };
   }
 }
 
@@ -81,6 +83,7 @@ export function locate(tree: SourceTree, path: string, at: Place, context: Deliv
   const exists = existsSync(whole) && isWithin(realpathSync.native(whole), realpathSync.native(tree.root));
   if (!exists || tree.lacks?.(whole, entryType(whole) === "folder")) {
     if (!tree.fetched) context.reads.add(resolve(whole));
+    if (tree.isStandIn && !exists) throw new OutOfReach(`the path ${quote(path)} is not among the files at hand`, at);
     const fault = exists ? "is left out of the source" : `does not exist in ${tree.fetched?.address ?? "the source"}`;
     throw new Refusal(pathMissing, { message: `the path ${quote(path)} ${fault}`, at });
   }

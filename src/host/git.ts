@@ -31,6 +31,7 @@ export function trackedFiles(folder: string): string[] | undefined {
 export interface Checkout {
   root: string;
   remotes: readonly string[];
+  hasTag: (name: string) => boolean;
 }
 
 /** Makes a function that finds the work tree around a path. A remote that is a folder names no repository. */
@@ -40,7 +41,11 @@ export function checkoutFinder(): (path: string) => Checkout | undefined {
     const args = ["-C", root, "config", "--get-regexp", String.raw`^remote\..*\.url$`];
     const run = runProgramSync("git", args, { timeoutSeconds: TIMEOUT_SECONDS });
     const urls = run.failure === undefined ? run.stdout.split("\n").map((line) => line.replace(/^\S* /, "")) : [];
-    return { root, remotes: urls.filter((url) => /^(?!file:)[^/]{2,}:/.test(url)) };
+    const hasTag = remember((name: string) => {
+      const query = ["-C", root, "show-ref", "--verify", "--quiet", `refs/tags/${name}`];
+      return runProgramSync("git", query, { timeoutSeconds: TIMEOUT_SECONDS }).failure === undefined;
+    });
+    return { root, remotes: urls.filter((url) => /^(?!file:)[^/]{2,}:/.test(url)), hasTag };
   });
   return (path) => find(resolve(path));
 }

@@ -1,13 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { render } from "../../src/commands/render.js";
 import { Recorder } from "../../src/core/recorder.js";
 import { renderChart } from "../../src/helm/render-chart.js";
 import { RenderTools } from "../../src/helm/render-context.js";
 import { check } from "../../src/index.js";
 import { createTarget } from "../../src/objects/target.js";
 import { kubeVersion } from "../../src/version/kube-version.js";
-import { argoApplication, fluxKustomization, fluxSource, helmRelease, yaml } from "../support/gitops.js";
+import { argoApplication, fluxKustomization, fluxSource, helmRelease, settings, yaml } from "../support/gitops.js";
 import { Content, MANIFEST_TYPE, tgz } from "../support/oci.js";
 import { about, chart, configMap, OLD_JOB, oldChart, results } from "../support/renders.js";
 import { scratch, within } from "../support/scratch.js";
@@ -52,6 +53,15 @@ async function gitServer(files, options?) {
   git("add", ".");
   git("commit", "--quiet", "-m", "start");
   git("tag", "v1");
+  git("tag", "v1.0.0");
+  // Each of these refs has a commit of its own, a day after the one before, with a ConfigMap that names it.
+  for (const [index, ref] of (options?.refs ?? []).entries()) {
+    writeFileSync(`${work}/which.yaml`, yaml(settings("which", { ref })));
+    vi.stubEnv("GIT_COMMITTER_DATE", `2024-01-${10 + index}T00:00:00Z`);
+    git("add", ".");
+    git("commit", "--quiet", "-m", ref);
+    git("update-ref", `refs/${ref}`, "HEAD");
+  }
   git("clone", "--quiet", "--bare", ".", `${served}/apps.git`);
   git("-C", `${served}/apps.git`, "update-server-info");
   const site = await siteOf(
@@ -263,4 +273,34 @@ test("the sources of applications are counted without --fetch, judged with it, a
   expect(await files({ fetch: true })).toEqual(expected);
   [charts.status, git.status] = [503, 503];
   expect(await files({})).toEqual(expected);
+});
+
+test("a range of versions leads to the tag that Flux or Argo CD would take", async () => {
+  const tags = ["v1.2.0+b", "v1.2.0+c", "v1.2.0+a", "v1.3", "1.4.0-rc.1", "v2.0.0", "web/1.1.0", "web/1.9.0"];
+  const refs = [...tags.map((tag) => `tags/${tag}`), "heads/release-1.x", "heads/7.x"];
+  const url = `${(await gitServer({ "a.txt": "" }, { refs })).url}/apps.git`;
+  const takenBy = async (...objects) => {
+    const rendered = await render([scratch({ "a.yaml": yaml(...objects) })], { fetch: true });
+    return rendered.objects.flatMap(({ value }: any) => value.data?.ref ?? []).join();
+  };
+  const flux = (semver) =>
+    takenBy(
+      fluxSource("GitRepository", "apps", { url, ref: { semver } }),
+      fluxKustomization("a", { path: ".", sourceRef: { kind: "GitRepository", name: "apps" } }),
+    );
+  const argo = (targetRevision, tagPrefix?) =>
+    takenBy(argoApplication("a", { repoURL: url, path: ".", targetRevision, tagPrefix }));
+
+  expect(await Promise.all(["1.x", ">=1.0.0-0 <2.0.0-0", "3.x"].map(flux))).toEqual([
+    "tags/v1.2.0+a",
+    "tags/1.4.0-rc.1",
+    "",
+  ]);
+  expect(await Promise.all(["1.X", "1.0 - 2.0", "release-1.x", "7.x"].map((one) => argo(one)))).toEqual([
+    "tags/v1.3",
+    "tags/v2.0.0",
+    "heads/release-1.x",
+    "heads/7.x",
+  ]);
+  expect(await Promise.all([argo("1.*", "web/"), argo("1.1.0", "web/")])).toEqual(["tags/web/1.9.0", "tags/web/1.1.0"]);
 });

@@ -148,7 +148,7 @@ async function objectsOf(
     return renderHelmSource({ ...written, chart }, application, context);
   }
 
-  const tree = await openRepository({ url, revision, path, at }, application, context);
+  const tree = await openRepository({ source: written.source, path, at }, application, context);
   const pathAt = declaration.at(...start, "path");
   const folder = locate(tree, path, pathAt, context);
   if (entryType(folder) !== "folder")

@@ -81,13 +81,9 @@ export class Generators {
       };
     });
     const including = patterns.filter(({ isExcluding }) => !isExcluding);
-    const source = {
-      url: stringAt(settings, "repoURL"),
-      revision: stringAt(settings, "revision"),
-      path: including[0]?.start ?? "",
-      at,
-    };
-    const { root, fetched } = await openRepository(source, this.application, this.context);
+    const source = { repoURL: stringAt(settings, "repoURL"), targetRevision: stringAt(settings, "revision") };
+    const wanted = { source, path: including[0]?.start ?? "", at };
+    const { root, fetched } = await openRepository(wanted, this.application, this.context);
 
     const found = new Set<string>();
     for (const { start, depth, matches } of including) {

@@ -20,6 +20,7 @@ import { attempt, InputError } from "../../input/input-error.js";
 import type { KubeObject } from "../../k8s/object.js";
 import { inText } from "../../kustomize/patches.js";
 import { UNKNOWN_VALUE } from "../../objects/unknown-values.js";
+import { fixedStartOf } from "./globs.js";
 import { openRepository, sourcesOf, splitReference, withEnvironment } from "./sources.js";
 import type { WrittenSource } from "./sources.js";
 
@@ -130,6 +131,8 @@ async function findFile(
     (one) => one.source.ref === reference.ref,
   );
   if (!other) throw new Refusal(applicationInvalid, { message: `no source has the ref ${quote(reference.ref)}`, at });
-  const [url, revision] = [stringAt(other.source, "repoURL"), stringAt(other.source, "targetRevision")];
-  return { tree: await openRepository({ url, revision, path, at }, application, context), path };
+  return {
+    tree: await openRepository({ source: other.source, path: fixedStartOf(path), at }, application, context),
+    path,
+  };
 }

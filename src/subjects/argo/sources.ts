@@ -2,11 +2,14 @@ import type { Place } from "../../core/finding.js";
 import { isMap, listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Path, Value, ValueMap } from "../../core/value.js";
 import type { Application, DeliveryContext } from "../../gitops/application.js";
+import { isUsualBranch } from "../../gitops/repository.js";
 import type { SourceUse } from "../../gitops/repository.js";
 import { fetchedTree, otherRevision } from "../../gitops/sources.js";
 import type { SourceTree } from "../../gitops/sources.js";
 import { OutOfReach } from "../../gitops/stops.js";
+import type { GitSource } from "../../host/git-checkout.js";
 import { UNKNOWN_VALUE } from "../../objects/unknown-values.js";
+import { parseHelmConstraint, parseHelmVersion } from "../../version/helm-constraint.js";
 
 /** One source of an Application. */
 export interface WrittenSource {
@@ -47,21 +50,35 @@ export function usesOfSources(sources: readonly ValueMap[]): SourceUse[] {
 }
 
 /** A branch is taken to be the one at hand. A tag, a range or a commit is another state of the tree. */
-const PINNED = /^(?:refs\/tags\/|v?\d+\.[\d*x]|[<>=~^*]|[\da-f]{7,64}$)/;
+const PINNED = /^(?:refs\/tags\/|v?\d+\.\d|[\da-f]{7,64}$)/;
+
+/** What Argo CD makes of a revision: a version names a tag, and a range that no tag meets may name a branch. */
+function gitSourceOf(source: ValueMap): GitSource {
+  const [url, prefix] = [stringAt(source, "repoURL"), stringAt(source, "tagPrefix")];
+  const ref = stringAt(source, "targetRevision");
+  if (parseHelmVersion(ref)) return { url, ref: prefix + ref };
+  if (!parseHelmConstraint(ref)) return { url, ref };
+  return { url, ref: /^[\w.-]+$/.test(ref) ? ref : undefined, range: { constraint: ref, prefix } };
+}
 
 /** Throws an `OutOfReach` or a `LookupError`. */
 export async function openRepository(
-  { url, revision, path, at }: { url: string; revision: string; path: string; at: Place },
+  { source, path, at }: { source: ValueMap; path: string; at: Place },
   { site: { repository } }: Application,
   context: DeliveryContext,
 ): Promise<SourceTree> {
+  const git = gitSourceOf(source);
+  const { url, ref = "", range } = git;
   if (url.startsWith("oci://")) throw new OutOfReach("the files of an OCI artifact cannot be fetched", at);
   if (url === "") throw new OutOfReach("a source has no repoURL", at);
-  const [{ root }, isPinned] = [repository, PINNED.test(revision)];
-  const isOwn = repository.isAt({ address: url, branch: isPinned ? "" : revision, path });
+  const { root } = repository;
+  const isPinned =
+    range !== undefined ||
+    PINNED.test(stringAt(source, "targetRevision")) ||
+    (!isUsualBranch(ref) && repository.hasTag(ref));
+  const isOwn = repository.isAt({ address: url, branch: isPinned ? "" : ref, path });
   if (isOwn && !isPinned) return { root };
-  const isRange = /[<>=~^*]|\.x\b/.test(revision);
-  const fetching = fetchedTree(isRange ? { url, range: revision } : { url, ref: revision }, at, context);
+  const fetching = fetchedTree(git, at, context);
   return isOwn ? otherRevision(fetching, { root, path }, context) : fetching;
 }
 

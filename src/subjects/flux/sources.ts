@@ -80,7 +80,7 @@ export function gitSourceOf(source: KubeObject | undefined): GitSource & { isPin
   );
   if (commit) return { url, ref: commit, isPinned: true };
   if (name) return { url, ref: name, isPinned: name.startsWith("refs/tags/") };
-  if (range) return { url, range, isPinned: true };
+  if (range) return { url, range: { constraint: range, isOfFlux: true }, isPinned: true };
   return { url, ref: tag || branch || "master", isPinned: Boolean(tag) };
 }
 

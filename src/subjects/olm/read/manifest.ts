@@ -11,9 +11,9 @@ import { refOf, splitApiVersion } from "../../../k8s/object.js";
 import { SKIM_SCHEMAS } from "../../../k8s/shapes/crd.js";
 import { decode } from "../../../schema/shape.js";
 import type { DecodeResult } from "../../../schema/shape.js";
-import { CompressedSize } from "../size/compressed-size.js";
 import { csvShape } from "../csv-shape.js";
 import type { Csv } from "../csv-shape.js";
+import { CompressedSize } from "../size/compressed-size.js";
 
 interface Readable {
   document: Document;

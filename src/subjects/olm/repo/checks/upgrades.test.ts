@@ -127,32 +127,39 @@ test("a release in the middle of a long skipRange is compared too", async () => 
   ]);
 });
 
-test.for(["v0", "v1"] as const)("under a skipRange, OLM %s finds the upgrades unsafe that naming each bundle does", async (olm) => {
-  const oddities = {
-    field: widen,
-    text: (b) => (specOf(b).properties.size = { type: "string" }),
-    format: (b) => (specOf(b).properties.colour.format = "password"),
-    version: addVersion,
-    widerVersion: (b) => [widen(b), addVersion(b), delete specOf(b).properties.size],
-  };
-  const changes = fc.array(fc.tuple(fc.nat(13), fc.nat(13), fc.constantFrom(...Object.keys(oddities))), { maxLength: 3 });
-  const property = fc.asyncProperty(changes, fc.boolean(), async (spans, keepsUnknown) => {
-    const unsafe = async (link) => {
-      const files = repoFiles((r) =>
-        r.useVersions(Array.from({ length: 14 }, (_, index) => `1.${index}.0`)).forEach((b, index) => {
-          specOf(b).properties.colour.maxLength = 10 + index;
-          specOf(b)["x-kubernetes-preserve-unknown-fields"] = keepsUnknown;
-          const here = spans.find(([first, last]) => index === first || (index > first && index <= last));
-          if (here) oddities[here[2]](b);
-          link(b, index);
-        }),
-      );
-      const { findings } = await check([`${scratch(files)}/operators/beacon`], { jobs: 1, olm });
-      return findings.filter(({ check: id }) => id === "catalog/upgrade-unsafe").map(({ subject }) => subject.slice(-6));
+test.for(["v0", "v1"] as const)(
+  "under a skipRange, OLM %s finds the upgrades unsafe that naming each bundle does",
+  async (olm) => {
+    const oddities = {
+      field: widen,
+      text: (b) => (specOf(b).properties.size = { type: "string" }),
+      format: (b) => (specOf(b).properties.colour.format = "password"),
+      version: addVersion,
+      widerVersion: (b) => [widen(b), addVersion(b), delete specOf(b).properties.size],
     };
-    expect(await unsafe((b, index) => (b.notes["olm.skipRange"] = `<1.${index}.0`))).toEqual(
-      await unsafe((b, length) => (b.spec.skips = Array.from({ length }, (_, index) => `beacon.v1.${index}.0`))),
-    );
-  });
-  await fc.assert(property, { seed: 21, numRuns: Number(process.env.RUNS ?? 8) });
-});
+    const changes = fc.array(fc.tuple(fc.nat(13), fc.nat(13), fc.constantFrom(...Object.keys(oddities))), {
+      maxLength: 3,
+    });
+    const property = fc.asyncProperty(changes, fc.boolean(), async (spans, keepsUnknown) => {
+      const unsafe = async (link) => {
+        const files = repoFiles((r) =>
+          r.useVersions(Array.from({ length: 14 }, (_, index) => `1.${index}.0`)).forEach((b, index) => {
+            specOf(b).properties.colour.maxLength = 10 + index;
+            specOf(b)["x-kubernetes-preserve-unknown-fields"] = keepsUnknown;
+            const here = spans.find(([first, last]) => index === first || (index > first && index <= last));
+            if (here) oddities[here[2]](b);
+            link(b, index);
+          }),
+        );
+        const { findings } = await check([`${scratch(files)}/operators/beacon`], { jobs: 1, olm });
+        return findings
+          .filter(({ check: id }) => id === "catalog/upgrade-unsafe")
+          .map(({ subject }) => subject.slice(-6));
+      };
+      expect(await unsafe((b, index) => (b.notes["olm.skipRange"] = `<1.${index}.0`))).toEqual(
+        await unsafe((b, length) => (b.spec.skips = Array.from({ length }, (_, index) => `beacon.v1.${index}.0`))),
+      );
+    });
+    await fc.assert(property, { seed: 21, numRuns: Number(process.env.RUNS ?? 8) });
+  },
+);
