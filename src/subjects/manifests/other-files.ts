@@ -24,14 +24,16 @@ const OF_OTHER_TOOLS = new RegExp(
 );
 
 function keyInAnyCase(value: Value, key: string): Value | undefined {
-  return isMap(value) ? Object.entries(value).find(([name]) => name.toLowerCase() === key)?.[1] : undefined;
+  if (isMap(value)) for (const name in value) if (name.length === key.length && name.toLowerCase() === key) return value[name];
+  return undefined;
 }
 
 /** Whether a document is meant as a Kubernetes object or a list of them, however it is spoilt. */
 export function isMeantAsObject(value: Value): boolean {
   if (Array.isArray(value)) return value.some((item) => !Array.isArray(item) && isMeantAsObject(item));
-  const [apiVersion, kind, metadata] = ["apiversion", "kind", "metadata"].map((key) => keyInAnyCase(value, key));
-  const [version, name] = [stringAt(apiVersion), stringAt(kind)];
+  const version = stringAt(keyInAnyCase(value, "apiversion"));
+  const name = stringAt(keyInAnyCase(value, "kind"));
+  const metadata = keyInAnyCase(value, "metadata");
   if (isOfAnotherTool(value)) return false;
   if (ENCRYPTED.test(version) && ENCRYPTED.test(name)) return true;
   if (version !== "" && name !== "" && (API_VERSION.test(version) || isMap(metadata))) return true;

@@ -1,4 +1,5 @@
 import type { Value, ValueMap } from "../../../core/value.js";
+import { resolvePlain } from "../scalars.js";
 import type { Pair, TreeNode } from "../tree-node.js";
 import { NOT_ORDINARY } from "./cursor.js";
 import type { Cursor } from "./cursor.js";
@@ -24,7 +25,7 @@ export class Brackets {
     if (character === '"' || character === "'") return this.parser.mark(readQuoted(cursor), "scalar", start);
     if (character === "[") return this.sequence();
     if (character === "{") return this.mapping();
-    return this.parser.mark(this.parser.finite(text.slice(start, this.wordEnd())), "scalar", start);
+    return this.parser.mark(this.parser.finite(resolvePlain(text.slice(start, this.wordEnd()))), "scalar", start);
   }
 
   private wordEnd(): number {

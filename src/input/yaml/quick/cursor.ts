@@ -6,6 +6,8 @@ export const DASH = 0x2d;
 export const COLON = 0x3a;
 export const DOUBLE_QUOTE = 0x22;
 export const SINGLE_QUOTE = 0x27;
+export const NOT_ASCII = 0x80;
+const DOT = 0x2e;
 
 /** Thrown for anything that is not plainly well-formed. The general parser then decides what it is. */
 export const NOT_ORDINARY = new Error("not ordinary YAML");
@@ -22,16 +24,21 @@ export class Cursor {
   #nextHash = -1;
   #nextColon = -1;
 
-  constructor(readonly text: string) {}
+  /** A byte for each character, which is quicker to read than the text. Only those of ASCII are exact. */
+  readonly codes: Uint8Array;
+
+  constructor(readonly text: string) {
+    this.codes = Buffer.from(text.replaceAll(/[\u0100-\uFFFF]/g, "\xFF"), "latin1");
+  }
 
   /** Moves from the start of a line to the next content. Returns the blank lines passed, or -1 after a comment. */
   toContent(lineStart: number): number {
-    const { text } = this;
+    const { text, codes } = this;
     let blanks = 0;
     for (let start = lineStart; start < text.length;) {
       let offset = start;
-      let code = text.charCodeAt(offset);
-      while (code === SPACE) code = text.charCodeAt(++offset);
+      let code = codes[offset];
+      while (code === SPACE) code = codes[++offset];
 
       if (code === NEWLINE) {
         if (blanks >= 0) blanks++;
@@ -40,7 +47,7 @@ export class Cursor {
         blanks = -1;
         start = text.indexOf("\n", offset) + 1;
       } else {
-        if (code === TAB || (offset === start && this.isDocumentEnd(offset))) throw NOT_ORDINARY;
+        if (code === TAB || (code === DOT && offset === start && this.isDocumentEnd(offset))) throw NOT_ORDINARY;
         this.offset = offset;
         this.indent = offset - start;
         return blanks;
@@ -68,9 +75,9 @@ export class Cursor {
 
   /** Passes over spaces, and returns the code of what follows them. */
   skipSpaces(): number {
-    let code = this.text.charCodeAt(this.offset);
-    while (code === SPACE) code = this.text.charCodeAt(++this.offset);
-    return code;
+    const { codes } = this;
+    while (codes[this.offset] === SPACE) this.offset++;
+    return codes[this.offset] ?? 0;
   }
 
   /** The start of the next line, when only a comment is left on this one. */
@@ -82,7 +89,7 @@ export class Cursor {
   }
 
   isBlankAt(offset: number): boolean {
-    const code = this.text.charCodeAt(offset);
+    const code = this.codes[offset];
     return code === SPACE || code === NEWLINE;
   }
 

@@ -10,6 +10,7 @@ import { COLON, Cursor, DASH, DOUBLE_QUOTE, HASH, NEWLINE, NOT_ORDINARY, SINGLE_
 import type { SeenBlocks } from "./seen-blocks.js";
 import { Skimmer } from "./skimmer.js";
 import { readBlock, readPlain, readQuoted } from "./strings.js";
+import { readWord, readWordKey } from "./words.js";
 
 // A shortcut, not a second reader. It takes the plain maps, lists and strings that generators and nearly all people
 // write, several times as fast as js-yaml. It never reports an error: on an anchor, a tag, a repeated or odd key, or
@@ -105,7 +106,7 @@ export class QuickParser {
 
   atDash(): boolean {
     const { cursor } = this;
-    return this.text.charCodeAt(cursor.offset) === DASH && cursor.isBlankAt(cursor.offset + 1);
+    return cursor.codes[cursor.offset] === DASH && cursor.isBlankAt(cursor.offset + 1);
   }
 
   /** Moves from a dash to what follows it. */
@@ -221,13 +222,15 @@ export class QuickParser {
   key(): string | undefined {
     const { cursor, text } = this;
     const start = cursor.offset;
-    let code = text.charCodeAt(start);
+    let code = cursor.codes[start] ?? 0;
     if (code === DOUBLE_QUOTE || code === SINGLE_QUOTE) {
       const key = readQuoted(cursor);
       const isKey = text.charCodeAt(cursor.offset) === COLON && cursor.isBlankAt(cursor.offset + 1);
       return isKey ? this.quotedKey(key, start) : undefined;
     }
     if (this.atIndicator(code)) return undefined;
+    const word = readWordKey(cursor);
+    if (word !== undefined) return this.markKey(word, start, cursor.offset - 1);
 
     for (let offset = start; code !== NEWLINE; code = text.charCodeAt(++offset)) {
       if (code > COLON) continue;
@@ -269,18 +272,20 @@ export class QuickParser {
   inlineNode(parentIndent: number): Value {
     const { cursor, text } = this;
     const start = cursor.offset;
-    const code = text.charCodeAt(start);
-    if (code !== DOUBLE_QUOTE && code !== SINGLE_QUOTE && !this.atIndicator(code)) {
-      return this.mark(this.finite(readPlain(cursor, parentIndent)), "scalar", start);
+    const code = cursor.codes[start] ?? 0;
+    const isQuoted = code === DOUBLE_QUOTE || code === SINGLE_QUOTE;
+    if (!isQuoted && !this.atIndicator(code)) {
+      const word = readWord(cursor, parentIndent);
+      const value = word === undefined ? resolvePlain(readPlain(cursor, parentIndent)) : word;
+      return this.mark(this.finite(value), "scalar", start);
     }
-    if (text[start] === "|" || text[start] === ">") return this.mark(readBlock(cursor, parentIndent), "scalar", start);
-    const value = this.brackets.node();
+    if (!isQuoted && (text[start] === "|" || text[start] === ">")) return this.mark(readBlock(cursor, parentIndent), "scalar", start);
+    const value = isQuoted ? this.mark(readQuoted(cursor), "scalar", start) : this.brackets.node();
     cursor.toContent(cursor.restOfLine());
     return value;
   }
 
-  finite(text: string): Value {
-    const value = resolvePlain(text);
+  finite(value: Value): Value {
     if (typeof value === "number" && !Number.isFinite(value)) throw NOT_ORDINARY;
     return value;
   }

@@ -28,12 +28,12 @@ export function readPlain(cursor: Cursor, parentIndent: number): string {
 
 /** A scalar in either kind of quotes. Leaves the cursor just past the closing one. */
 export function readQuoted(cursor: Cursor): string {
-  const { text } = cursor;
-  const quote = text.charCodeAt(cursor.offset);
+  const { text, codes } = cursor;
+  const quote = codes[cursor.offset];
   let result = "";
   let from = cursor.offset + 1;
   for (let offset = from; offset < text.length; offset++) {
-    const code = text.charCodeAt(offset);
+    const code = codes[offset];
     if (code === quote) {
       if (quote === DOUBLE_QUOTE || text.charCodeAt(offset + 1) !== quote) {
         cursor.end = cursor.offset = offset + 1;
