@@ -96,16 +96,18 @@ export function bindBuiltin({
   };
 }
 
-/** As `bindBuiltin`, for one with no context and one or two parameters. */
-export function bindShortBuiltin({ parameters, run }: Builtin): (a: Value, b: Value) => Value | undefined {
-  const [first = anything, second] = parameters;
+/** As `bindBuiltin` does, for one with no context and one or two parameters. */
+export function runShortBuiltin({ parameters, run }: Builtin, a: Value, b: Value): Value | undefined {
+  const first = take(parameters[0] ?? anything, a, 0);
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `pure` ties `run` to its parameters
   const call = run as (...taken: unknown[]) => Value | undefined;
-  return second ? (a, b) => call(take(first, a, 0), take(second, b, 1)) : (a) => call(take(first, a, 0));
+  return parameters.length > 1 ? call(first, take(parameters[1] ?? anything, b, 1)) : call(first);
 }
 
-function take({ read, kinds, wanted }: Parameter<unknown>, value: Value, index: number): unknown {
+function take(expected: Parameter<unknown>, value: Value, index: number): unknown {
   if (typeof value === "string" || isArray(value)) tick(value.length >> 5);
+  if (expected === anything || (expected === string && typeof value === "string")) return value;
+  const { read, kinds, wanted } = expected;
   const taken = read(value);
   if (taken !== undefined) return taken;
   const kind = kindOf(value);

@@ -1,4 +1,4 @@
-import { bindShortBuiltin, bindBuiltin } from "../builtins/builtin.js";
+import { bindBuiltin, runShortBuiltin } from "../builtins/builtin.js";
 import type { CallContext } from "../builtins/builtin.js";
 import { BuiltinFailure, RegoError } from "../error.js";
 import type { Site } from "../error.js";
@@ -7,6 +7,7 @@ import { equal } from "../values/order.js";
 import type { Value } from "../values/value.js";
 import { frameSize, newFrame } from "./compiler.js";
 import type { Compiler, Compute, Frame } from "./compiler.js";
+import { Operand } from "./operand.js";
 import { identityOf } from "./scope.js";
 import type { Evaluation, Scope } from "./scope.js";
 
@@ -14,7 +15,7 @@ import type { Evaluation, Scope } from "./scope.js";
 type Invoke = (args: Frame, scope: Scope) => Value | undefined;
 
 export function compileCall(compiler: Compiler, { callee, args, site }: Expr & { type: "call" }): Compute {
-  const parts = args.map((arg) => compiler.expr(arg));
+  const parts = args.map((arg) => new Operand(compiler, arg));
   const identity = identityOf(callee);
   const invoke = compileCallee(compiler, callee, site);
   const size = callee.type === "function" ? frameSize(callee.node) : parts.length;
@@ -22,7 +23,7 @@ export function compileCall(compiler: Compiler, { callee, args, site }: Expr & {
   const call: Compute = (frame, scope) => {
     const values = newFrame(size);
     for (let index = 0; index < parts.length; index++)
-      if ((values[index] = parts[index]?.(frame, scope)) === undefined) return undefined;
+      if ((values[index] = parts[index]?.read(frame, scope)) === undefined) return undefined;
     const mock = scope.mocks?.get(identity);
     if (!mock) return invoke(values, scope);
     return "result" in mock ? mock.result : compileCallee(compiler, mock.by, site)(values, scope.withoutMocks());
@@ -34,8 +35,8 @@ export function compileCall(compiler: Compiler, { callee, args, site }: Expr & {
   // Most of what a policy computes is `==`.
   return (frame, scope) => {
     if (scope.mocks) return call(frame, scope);
-    const a = left(frame, scope);
-    const b = a === undefined ? undefined : right(frame, scope);
+    const a = left.read(frame, scope);
+    const b = a === undefined ? undefined : right.read(frame, scope);
     return a === undefined || b === undefined ? undefined : equal(a, b);
   };
 }
@@ -44,18 +45,17 @@ export function compileCall(compiler: Compiler, { callee, args, site }: Expr & {
 function compileShortCall(
   { name, builtin }: Callee & { type: "builtin" },
   site: Site,
-  left: Compute,
-  right: Compute | undefined,
+  left: Operand,
+  right: Operand | undefined,
   inGeneral: Compute,
 ): Compute {
-  const apply = bindShortBuiltin(builtin);
   return (frame, scope) => {
     if (scope.mocks) return inGeneral(frame, scope);
-    const a = left(frame, scope);
-    const b = a === undefined || !right ? a : right(frame, scope);
+    const a = left.read(frame, scope);
+    const b = a === undefined || !right ? a : right.read(frame, scope);
     if (a === undefined || b === undefined) return undefined;
     try {
-      return apply(a, b);
+      return runShortBuiltin(builtin, a, b);
     } catch (failure) {
       return failed(failure, name, site, scope.evaluation);
     }

@@ -12,7 +12,7 @@ import type { Value } from "../values/value.js";
 import type { Compiler } from "./compiler.js";
 import { Overlap } from "./overlap.js";
 import { computeApart, useComputed } from "./scope.js";
-import type { Scope } from "./scope.js";
+import type { Computed, Scope } from "./scope.js";
 
 // `data` is one tree of stored documents and rules. Only the rules that a reference needs are computed.
 
@@ -45,11 +45,13 @@ function lastClosedNode(tree: RuleTree, path: readonly Value[]): Node {
 
 export function documentAt(compiler: Compiler, node: Node, scope: Scope): Value | undefined {
   const { documents } = scope.cacheFor(node);
-  const { evaluation } = scope;
-  const computed = (documents[node.id] ??= computeApart(evaluation, () =>
+  return useComputed(scope.evaluation, (documents[node.id] ??= computeDocument(compiler, node, scope)));
+}
+
+function computeDocument(compiler: Compiler, node: Node, scope: Scope): Computed<Value | undefined> {
+  return computeApart(scope.evaluation, () =>
     combine(isHidden(node, scope) ? undefined : compute(compiler, node, scope), storedAt(node.path, scope)),
-  ));
-  return useComputed(evaluation, computed);
+  );
 }
 
 function compute(compiler: Compiler, node: Node, scope: Scope): Value | undefined {

@@ -11,7 +11,8 @@ import type { Value } from "../values/value.js";
 import { compileCall } from "./calls.js";
 import { compileCollector, compileResults, computeAll } from "./compiler.js";
 import type { Compiler, Compute } from "./compiler.js";
-import { documentAt, lookupData, ruleAlong } from "./data.js";
+import { lookupData, ruleAlong } from "./data.js";
+import { Operand } from "./operand.js";
 
 export function compileExpr(compiler: Compiler, expr: Expr): Compute {
   switch (expr.type) {
@@ -28,7 +29,7 @@ export function compileExpr(compiler: Compiler, expr: Expr): Compute {
     case "data":
       return compileData(compiler, expr.keys);
     case "ref":
-      return compileKeys(compiler, compiler.expr(expr.head), expr.keys);
+      return compileKeys(compiler, expr.head, expr.keys);
     case "array":
       return compileComposite(compiler, expr.items, (items) => items);
     case "set":
@@ -50,24 +51,22 @@ function compileComposite(compiler: Compiler, items: readonly Expr[], build: (it
   };
 }
 
-function compileKeys(compiler: Compiler, head: Compute, keys: readonly Expr[]): Compute {
-  return keys.reduce((collection: Compute, key): Compute => {
-    if (key.type === "constant") {
-      const { value } = key;
-      return (frame, scope) => lookup(collection(frame, scope), value);
+function compileKeys(compiler: Compiler, head: Expr, keys: readonly Expr[]): Compute {
+  const start = new Operand(compiler, head);
+  const steps = keys.map((key) => new Operand(compiler, key));
+  return (frame, scope) => {
+    let value = start.read(frame, scope);
+    for (let index = 0; index < steps.length && value !== undefined; index++) {
+      const key = steps[index]?.read(frame, scope);
+      value = key === undefined ? undefined : lookup(value, key);
     }
-    const computeKey = compiler.expr(key);
-    return (frame, scope) => {
-      const within = collection(frame, scope);
-      const value = within === undefined ? undefined : computeKey(frame, scope);
-      return value === undefined ? undefined : lookup(within, value);
-    };
-  }, head);
+    return value;
+  };
 }
 
 function compileData(compiler: Compiler, keys: readonly Expr[]): Compute {
   const node = ruleAlong(compiler.tree, keys);
-  if (node) return compileKeys(compiler, (_, scope) => documentAt(compiler, node, scope), keys.slice(node.path.length));
+  if (node) return compileKeys(compiler, { type: "data", keys: keys.slice(0, node.path.length) }, keys.slice(node.path.length));
   const parts = keys.map((key) => compiler.expr(key));
   return (frame, scope) => {
     const path = computeAll(parts, frame, scope);

@@ -1,12 +1,15 @@
+import { once } from "../../core/collections.js";
 import type { Site } from "../error.js";
 import { tick } from "../meter.js";
-import type { Replacement, Step } from "../resolve/ir.js";
-import { itemsOf, someEntry } from "../values/collections.js";
-import { isCollection } from "../values/value.js";
-import type { Value } from "../values/value.js";
+import type { Expr, Replacement, Step } from "../resolve/ir.js";
+import { itemsOf, keysOf, lookup, someEntry } from "../values/collections.js";
+import { compare, equal } from "../values/order.js";
+import { isArray, isCollection, isPlainObject } from "../values/value.js";
+import type { Collection, Value } from "../values/value.js";
 import { computeAll } from "./compiler.js";
 import type { Compiler, Frame, Search } from "./compiler.js";
 import { keysUnder } from "./data.js";
+import { Operand } from "./operand.js";
 import { compilePattern } from "./patterns.js";
 import type { Scope } from "./scope.js";
 import { compileWalk } from "./walk.js";
@@ -35,13 +38,8 @@ function compileStep(compiler: Compiler, step: Exclude<Step, { type: "walk" }>, 
         return next(frame, scope);
       };
     }
-    case "test": {
-      const compute = compiler.expr(step.value);
-      return (frame, scope) => {
-        const value = compute(frame, scope);
-        return value !== undefined && value !== false && next(frame, scope);
-      };
-    }
+    case "test":
+      return compileTest(compiler, step.value, next);
     case "match":
       return compileMatch(compiler, step, next);
     case "each":
@@ -66,29 +64,67 @@ function compileStep(compiler: Compiler, step: Exclude<Step, { type: "walk" }>, 
   }
 }
 
+/** Most of what a policy tests is a comparison, which then needs no closure of its own. */
+const COMPARISONS = new Map([
+  ["equal", { less: false, same: true, more: false }],
+  ["neq", { less: true, same: false, more: true }],
+  ["lt", { less: true, same: false, more: false }],
+  ["lte", { less: true, same: true, more: false }],
+  ["gt", { less: false, same: false, more: true }],
+  ["gte", { less: false, same: true, more: true }],
+]);
+
+function compileTest(compiler: Compiler, expr: Expr, next: Search): Search {
+  const inGeneral = once((): Search => {
+    const tested = new Operand(compiler, expr);
+    return (frame, scope) => {
+      const value = tested.read(frame, scope);
+      return value !== undefined && value !== false && next(frame, scope);
+    };
+  });
+  if (expr.type !== "call" || expr.callee.type !== "builtin") return inGeneral();
+  const outcomes = COMPARISONS.get(expr.callee.name);
+  const [left, right] = outcomes ? expr.args.map((arg) => new Operand(compiler, arg)) : [];
+  if (!outcomes || !left || !right) return inGeneral();
+
+  const { less, same, more } = outcomes;
+  return (frame, scope) => {
+    if (scope.mocks !== undefined) return inGeneral()(frame, scope);
+    const a = left.read(frame, scope);
+    const b = a === undefined ? undefined : right.read(frame, scope);
+    if (a === undefined || b === undefined) return false;
+    const order = less === more ? (equal(a, b) ? 0 : 1) : compare(a, b);
+    return (order < 0 ? less : order > 0 ? more : same) && next(frame, scope);
+  };
+}
+
 function compileMatch(compiler: Compiler, step: StepOf<"match">, next: Search): Search {
-  const compute = compiler.expr(step.value);
+  const matched = new Operand(compiler, step.value);
   if (step.pattern.type === "bind") {
     const { slot } = step.pattern.variable;
-    return (frame, scope) => (frame[slot] = compute(frame, scope)) !== undefined && next(frame, scope);
+    return (frame, scope) => (frame[slot] = matched.read(frame, scope)) !== undefined && next(frame, scope);
   }
   const match = compilePattern(compiler, step.pattern);
   return (frame, scope) => {
-    const value = compute(frame, scope);
+    const value = matched.read(frame, scope);
     return value !== undefined && match(value, frame, scope) && next(frame, scope);
   };
 }
 
 function compileEach(compiler: Compiler, step: StepOf<"each">, next: Search): Search {
-  const compute = compiler.expr(step.collection);
-  if (step.key.type === "ignore" && step.item.type === "bind") {
+  const domain = new Operand(compiler, step.collection);
+  if ((step.key.type === "ignore" || step.key.type === "bind") && step.item.type === "bind") {
+    const keySlot = step.key.type === "bind" ? step.key.variable.slot : undefined;
     const { slot } = step.item.variable;
     return (frame, scope) => {
-      const collection = compute(frame, scope);
+      const collection = domain.read(frame, scope);
       if (!isCollection(collection)) return false;
-      for (const item of itemsOf(collection)) {
+      const keys = keySlot === undefined || isArray(collection) ? undefined : keysOf(collection);
+      const items = keys && isPlainObject(collection) ? itemsUnder(collection, keys) : itemsOf(collection);
+      for (let index = 0; index < items.length; index++) {
         tick();
-        frame[slot] = item;
+        if (keySlot !== undefined) frame[keySlot] = keys ? keys[index] : index;
+        frame[slot] = items[index];
         if (next(frame, scope)) return true;
       }
       return false;
@@ -98,9 +134,13 @@ function compileEach(compiler: Compiler, step: StepOf<"each">, next: Search): Se
   const matchItem = compilePattern(compiler, step.item);
   return (frame, scope) =>
     someEntry(
-      compute(frame, scope),
+      domain.read(frame, scope),
       (item, key) => matchKey(key, frame, scope) && matchItem(item, frame, scope) && next(frame, scope),
     );
+}
+
+function itemsUnder(collection: Collection, keys: readonly Value[]): Value[] {
+  return keys.map((key) => lookup(collection, key) ?? null);
 }
 
 function compileEachKey(compiler: Compiler, step: StepOf<"each-key">, next: Search): Search {

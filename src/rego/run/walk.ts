@@ -1,12 +1,13 @@
 import { tick } from "../meter.js";
 import type { Expr, Pattern, Step } from "../resolve/ir.js";
-import { someEntry } from "../values/collections.js";
+import { itemsOf, someEntry } from "../values/collections.js";
 import { sortedKeys } from "../values/order.js";
-import { ANY, ARRAY, BOOLEAN, isPlainObject, kindOf, NUMBER, OBJECT, STRING } from "../values/value.js";
+import { ANY, ARRAY, BOOLEAN, isCollection, isPlainObject, kindOf, NUMBER, OBJECT, STRING } from "../values/value.js";
 import type { Kind, Value } from "../values/value.js";
 import type { Compiler, Frame, Search } from "./compiler.js";
 import { compilePattern } from "./patterns.js";
-import type { Scope } from "./scope.js";
+import { Cache, Scope } from "./scope.js";
+import type { Evaluation } from "./scope.js";
 
 const TYPE_TESTS = new Map(
   Object.entries({ is_string: STRING, is_number: NUMBER, is_boolean: BOOLEAN, is_array: ARRAY, is_object: OBJECT }),
@@ -16,6 +17,8 @@ const TYPE_TESTS = new Map(
 type Filter = (value: Value, frame: Frame, scope: Scope) => boolean;
 
 const everything: Filter = () => true;
+/** A filter reads no rule. */
+const NO_RULES = new Cache();
 
 /** `walk(root, [path, value])`. `following` are the steps that `next` stands for. */
 export function compileWalk(
@@ -47,9 +50,28 @@ export function compileWalk(
     return isStopped;
   }
 
+  /** In any order, and with no paths. */
+  function holdsWanted(value: Value, frame: Frame, scope: Scope): boolean {
+    tick();
+    if (isWanted(value, frame, scope)) return true;
+    if (isPlainObject(value)) {
+      for (const key in value) if (holdsWanted(value[key] ?? null, frame, scope)) return true;
+    } else if (isCollection(value)) {
+      for (const item of itemsOf(value)) if (holdsWanted(item, frame, scope)) return true;
+    }
+    return false;
+  }
+
+  /** Most walks find nothing. If a test fails on the way, the walk in order says which fails first. */
+  function isInVain(value: Value, frame: Frame, { input, data, mocks }: Scope): boolean {
+    if (mocks) return false;
+    const trial: Evaluation = { host: {}, strictBuiltinErrors: false, unhandled: undefined };
+    return !holdsWanted(value, frame, new Scope(trial, input, data, NO_RULES)) && !trial.unhandled;
+  }
+
   return (frame, scope) => {
     const value = compute(frame, scope);
-    return value !== undefined && visit(value, [], frame, scope);
+    return value !== undefined && !isInVain(value, frame, scope) && visit(value, [], frame, scope);
   };
 }
 

@@ -17,7 +17,7 @@ export function lookup(collection: Value | undefined, key: Value): Value | undef
 
 export function lookupPath(root: Value | undefined, path: readonly Value[]): Value | undefined {
   let value = root;
-  for (const key of path) value = lookup(value, key);
+  for (let index = 0; index < path.length && value !== undefined; index++) value = lookup(value, path[index] ?? null);
   return value;
 }
 
