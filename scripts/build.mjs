@@ -3,7 +3,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
-import { link, LINKED_LIBRARIES, linkRe2, rehearse } from "./build/program.mjs";
+import { ENTRY_POINTS, LINKED_LIBRARIES, linkRe2, writeProgram } from "./build/program.mjs";
 import { packFields } from "./fields/pack.mjs";
 import { markBuilt, ROOT } from "./freshness.mjs";
 
@@ -24,7 +24,7 @@ const common = {
 
 const program = await build({
   ...common,
-  entryPoints: ["src/cli/main.ts"],
+  entryPoints: ENTRY_POINTS,
   external: common.external?.filter((name) => !LINKED_LIBRARIES.includes(name)),
   plugins: [packFields, linkRe2],
   outdir: "dist",
@@ -54,7 +54,6 @@ const others = await Promise.all([
   build({ ...common, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.cjs", format: "cjs" }),
   build({ ...common, entryPoints: ["src/cli/rehearse.ts"], outfile: "dist/rehearse.cjs", format: "cjs" }),
 ]);
-writeFileSync(join(DIST, "program.js"), await link(program.outputFiles ?? []));
 chmodSync(join(DIST, "cli.cjs"), 0o755);
 
 // Small libraries are development dependencies and are bundled, since loading each costs more than its work.
@@ -68,7 +67,7 @@ const licences = [...new Set(bundled)].toSorted().map((folder) => {
 });
 writeFileSync(join(DIST, "bundled-licences.txt"), licences.join("\n\n"));
 
-rehearse(DIST);
+await writeProgram(program.outputFiles ?? [], DIST);
 
 const compiler = join(ROOT, "node_modules/typescript/bin/tsc");
 execFileSync(process.execPath, [compiler, "-p", "tsconfig.build.json"], { cwd: ROOT, stdio: ["ignore", 2, 2] });

@@ -53,11 +53,11 @@ const REPORTS = {
   explain: "explain k8s/api-removed",
 };
 
-test("nothing that was released has gone, and whatever is new is in surface.txt (npm run surface appends it)", () => {
+test("nothing that was released has gone, and whatever is new is in surface.txt (npm run surface appends it)", async () => {
   const surface = new Set([
     ...exportsOf("holdshort", library, "src/index.ts"),
     ...exportsOf("holdshort/rego", rego, "src/rego/index.ts"),
-    ...usageOf(defineCommands(() => {})),
+    ...usageOf(await defineCommands(() => {})),
     ...library.listChecks().map(({ id }) => `check ${id}`),
     ...Object.entries(REPORTS).flatMap(([name, command]) => fieldsOf(json(command), `field ${name} `)),
   ]);

@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { transform } from "esbuild";
 import { ROOT } from "../freshness.mjs";
 
-// Makes dist/program.js for src/cli/compiled.ts, which starts it.
+// Makes dist/program/ for src/cli/compiled.ts, which starts it.
 
 const MANIFESTS = "scripts/build/rehearsal.yaml";
 
@@ -14,8 +14,11 @@ const REHEARSALS = [
   ["policy", "check", "--no-config", MANIFESTS, "--policy", "scripts/build/rehearsal.rego"],
 ];
 
-/** The libraries that most runs, or most runs with a policy, need. Only what is in the file gets into its bytecode. */
+/** The libraries that most runs, or most runs with a policy, need. Only what is in a chunk gets into the bytecode. */
 export const LINKED_LIBRARIES = ["commander", "picocolors", "re2js"];
+
+/** re2js is a chunk of its own, so that only a run with a pattern loads it. */
+export const ENTRY_POINTS = { main: "src/cli/main.ts", re2js: "re2js" };
 
 /**
  * Lets `whenNeeded` find the linked copy of re2js.
@@ -25,35 +28,50 @@ export const linkRe2 = {
   name: "link-re2",
   setup(build) {
     build.onLoad({ filter: /src[\\/]schema[\\/]re2\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace(/whenNeeded<.*>\("re2js"\)/, '() => require("re2js")'),
+      contents: readFileSync(path, "utf8").replace(/whenNeeded<.*>\("re2js"\)/, '() => importChunk("./re2js.js")'),
       loader: "ts",
     }));
   },
 };
 
 /**
- * Joins esbuild's chunks into one function, in which each is a function of its own that runs when it is imported.
- * esbuild's own single file declares every function at its top, and loading those takes longer than a small check.
- * @param {readonly import("esbuild").OutputFile[]} chunks ES modules, of which main.js is the entry
- * @returns {Promise<string>}
+ * Turns each of esbuild's chunks into a function that runs when it is imported, and writes it to a file. Then it
+ * rehearses each usual command, joins the chunks that this took into one file, and saves their bytecode. That of all
+ * functions would load more slowly than V8 compiles those it needs.
+ * @param {readonly import("esbuild").OutputFile[]} outputs ES modules, of which main.js is the entry
+ * @param {string} dist
+ * @returns {Promise<void>}
  */
-export async function link(chunks) {
-  const entries = await Promise.all(
-    chunks.map(async ({ path, text }) => `"./${basename(path)}"(chunkExports) {\n${await toFunctionBody(text)}},`),
+export async function writeProgram(outputs, dist) {
+  const folder = join(dist, "program");
+  mkdirSync(join(folder, "chunks"), { recursive: true });
+  const chunks = new Map(
+    await Promise.all(
+      outputs.map(
+        async ({ path, text }) => /** @type {[string, string]} */ ([`./${basename(path)}`, await toFunctionBody(text)]),
+      ),
+    ),
   );
-  return toAscii(`(function (require, __filename) {
-"use strict";
-const fileUrl = require("node:url").pathToFileURL(__filename).href;
-const chunks = {\n${entries.join("\n")}\n};
-const imported = {};
-function importChunk(name) {
-  if (imported[name]) return imported[name];
-  const chunkExports = {};
-  chunks[name](chunkExports);
-  return (imported[name] = chunkExports);
-}
-importChunk("./main.js");
-})`);
+  const writeChunks = (/** @type {string} */ file, /** @type {string[]} */ names) => {
+    const methods = names.map(
+      (name) => `"${name}"(chunkExports, importChunk, require, ownUrl) {\n${chunks.get(name)}},`,
+    );
+    writeFileSync(file, toAscii(`"use strict";({\n${methods.join("\n")}\n})`));
+  };
+  for (const name of chunks.keys()) writeChunks(join(folder, "chunks", name), [name]);
+
+  const script = join(dist, "rehearse.cjs");
+  for (const args of REHEARSALS) {
+    const name = join(folder, args[0] ?? "");
+    const rehearse = () =>
+      spawnSync(process.execPath, [script, ...args], { cwd: ROOT, stdio: ["ignore", "ignore", 2] });
+    writeChunks(`${name}.js`, []);
+    rehearse();
+    writeChunks(`${name}.js`, JSON.parse(readFileSync(`${name}.json`, "utf8")));
+    rehearse();
+    rmSync(`${name}.json`);
+  }
+  rmSync(script);
 }
 
 /**
@@ -66,6 +84,7 @@ async function toFunctionBody(chunk) {
     .replaceAll(/^import (\{[^}]*\}) from ("\.\/[^"]+");$/gm, (_, names, file) => {
       return `const ${names.replaceAll(" as ", ": ")} = importChunk(${file});`;
     })
+    .replaceAll("import.meta.url", "ownUrl()")
     .replaceAll(/^import ("\.\/[^"]+");$/gm, "importChunk($1);")
     .replaceAll(/\bimport\(("\.\/[^"]+")\)/g, "Promise.resolve($1).then(importChunk)")
     .replace(/^export (\{[^}]*\});$/m, (_, names) => {
@@ -74,7 +93,7 @@ async function toFunctionBody(chunk) {
   const { code } = await transform(linked, {
     format: "cjs",
     supported: { "dynamic-import": false },
-    define: { "import.meta.url": "fileUrl" },
+    minifyWhitespace: true,
   });
   return code;
 }
@@ -88,16 +107,4 @@ function toAscii(source) {
   const raw = /String\.raw`[^`]*?[\u0080-\uFFFF]/.exec(source);
   if (raw) throw new Error(`String.raw must hold ASCII only, since an escape would change it: ${raw[0].slice(-80)}`);
   return source.replaceAll(/[\u0080-\uFFFF]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-/**
- * Saves the bytecode of usual runs. That of all functions would load more slowly than V8 compiles those it needs.
- * @param {string} dist
- * @returns {void}
- */
-export function rehearse(dist) {
-  const script = join(dist, "rehearse.cjs");
-  for (const args of REHEARSALS)
-    spawnSync(process.execPath, [script, ...args], { cwd: ROOT, stdio: ["ignore", "ignore", 2] });
-  rmSync(script);
 }

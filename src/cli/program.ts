@@ -1,30 +1,35 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT_CODES } from "../core/verdict.js";
-import { addAddonsCommand } from "./addons.js";
-import { addBundleCommand } from "./bundle.js";
-import { addCheckCommand } from "./check.js";
-import { addCnabCommand } from "./cnab.js";
-import { addCompletionCommand } from "./completion.js";
-import { addExplainCommand } from "./explain.js";
 import type { Finish } from "./finish.js";
 import { fromGoStyle, keepSwitchedOff, switchesOf } from "./go-style.js";
-import { addGraphCommand } from "./graph.js";
 import { guardOutputs, removeStaleReports } from "./output-guard.js";
-import { addPlanCommand } from "./plan.js";
-import { addPolicyCommand } from "./policy/command.js";
-import { addRenderCommand } from "./render.js";
-import { addSnapshotCommand } from "./snapshot.js";
-import { addStaticTestsCommand } from "./static-tests.js";
 import { writeLog } from "./streams.js";
-import { addUpgradeCommand } from "./upgrade.js";
+
+/** In the order of the usage. */
+const COMMANDS = new Map<string, () => Promise<(program: Command, finish: Finish) => void>>([
+  ["check", async () => (await import("./check.js")).addCheckCommand],
+  ["render", async () => (await import("./render.js")).addRenderCommand],
+  ["bundle", async () => (await import("./bundle.js")).addBundleCommand],
+  ["static-tests", async () => (await import("./static-tests.js")).addStaticTestsCommand],
+  ["graph", async () => (await import("./graph.js")).addGraphCommand],
+  ["addons", async () => (await import("./addons.js")).addAddonsCommand],
+  ["upgrade", async () => (await import("./upgrade.js")).addUpgradeCommand],
+  ["snapshot", async () => (await import("./snapshot.js")).addSnapshotCommand],
+  ["plan", async () => (await import("./plan.js")).addPlanCommand],
+  ["cnab", async () => (await import("./cnab.js")).addCnabCommand],
+  ["policy", async () => (await import("./policy/command.js")).addPolicyCommand],
+  ["explain", async () => (await import("./explain.js")).addExplainCommand],
+  ["completion", async () => (await import("./completion.js")).addCompletionCommand],
+]);
 
 /** A mistyped flag may carry a secret, as in --sett=password=…. */
 function withoutFlagValue(message: string): string {
   return message.replace(/^(error: unknown option '[^=']*)=.*'/s, "$1'");
 }
 
-export function defineCommands(finish: Finish): Command {
+/** To define them all takes longer than a small check, so a command that is `asked` for is defined alone. */
+export async function defineCommands(finish: Finish, asked = ""): Promise<Command> {
   const program = new Command("holdshort")
     .description("One go/no-go gate for anything about to be installed on Kubernetes.")
     .version(manifest.version)
@@ -34,30 +39,17 @@ export function defineCommands(finish: Finish): Command {
     .configureOutput({ outputError: (text) => writeLog(withoutFlagValue(text).replace(/^error:/, "holdshort:")) })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  for (const addCommand of [
-    addCheckCommand,
-    addRenderCommand,
-    addBundleCommand,
-    addStaticTestsCommand,
-    addGraphCommand,
-    addAddonsCommand,
-    addUpgradeCommand,
-    addSnapshotCommand,
-    addPlanCommand,
-    addCnabCommand,
-    addPolicyCommand,
-    addExplainCommand,
-    addCompletionCommand,
-  ])
-    addCommand(program, finish);
+  // Completion lists the others.
+  const alone = asked === "completion" ? undefined : COMMANDS.get(asked);
+  for (const load of alone ? [alone] : COMMANDS.values()) (await load())(program, finish);
   return program;
 }
 
 export async function runCommandLine(given: readonly string[]): Promise<number> {
   let exitCode = EXIT_CODES.incomplete;
-  const program = defineCommands((code) => {
+  const program = await defineCommands((code) => {
     exitCode = code;
-  });
+  }, given[0]);
 
   const { args, switchedOff } = fromGoStyle(given, switchesOf(program));
   program.hook("preAction", (_, command) => {

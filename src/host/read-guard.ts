@@ -1,17 +1,23 @@
 import { readdirSync, statSync } from "node:fs";
 import type { Stats } from "node:fs";
 import { join } from "node:path";
-import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
 import { UsageError } from "../core/errors.js";
 
 // No output may replace a file that the run reads. A file is known by its inode, so no link or spelling hides it.
 
-const KEY = "holdshort/guarded-outputs";
+/** For each guarded file, a flag that any thread sets when it reads that file. */
+export type Guards = ReadonlyMap<string, Int32Array>;
 
-/** For each guarded file, a flag that any thread sets when it reads that file. Workers inherit the map. */
-const inherited: unknown = getEnvironmentData(KEY);
-const guarded: Map<string, Int32Array> = inherited instanceof Map ? inherited : new Map();
-setEnvironmentData(KEY, guarded);
+const guarded = new Map<string, Int32Array>();
+
+export function currentGuards(): Guards {
+  return guarded;
+}
+
+/** For a worker, with the guards of the thread that started it. */
+export function inheritGuards(guards: Guards): void {
+  for (const [id, flag] of guards) guarded.set(id, flag);
+}
 
 function idOf({ dev, ino }: Stats): string {
   return `${dev}:${ino}`;

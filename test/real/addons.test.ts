@@ -492,10 +492,10 @@ test("value flags reach helm as they are given", () => {
   expect(judge("--set", "a")).toMatchObject({ status: 2, stdout: expect.stringContaining("failed parsing --set") });
 });
 
-test("every flag of helm upgrade is taken", () => {
+test("every flag of helm upgrade is taken", async () => {
   const help = run("helm", "upgrade", "--help").stdout.split("\nFlags:")[1];
   const flags = [...help.matchAll(/^ +(?:-\w, )?(--[a-z-]+)/gm)].map(([, flag]) => flag);
-  const known = defineCommands(() => {}).commands.find((command) => command.name() === "addons").options;
+  const known = (await defineCommands(() => {})).commands.find((command) => command.name() === "addons").options;
   expect(flags.length).toBeGreaterThan(50);
   expect(flags.filter((flag) => flag !== "--help" && !known.some(({ long }) => long === flag))).toEqual([]);
 

@@ -66,7 +66,8 @@ function compileKeys(compiler: Compiler, head: Expr, keys: readonly Expr[]): Com
 
 function compileData(compiler: Compiler, keys: readonly Expr[]): Compute {
   const node = ruleAlong(compiler.tree, keys);
-  if (node) return compileKeys(compiler, { type: "data", keys: keys.slice(0, node.path.length) }, keys.slice(node.path.length));
+  if (node)
+    return compileKeys(compiler, { type: "data", keys: keys.slice(0, node.path.length) }, keys.slice(node.path.length));
   const parts = keys.map((key) => compiler.expr(key));
   return (frame, scope) => {
     const path = computeAll(parts, frame, scope);

@@ -31,7 +31,8 @@ export class Operand {
   }
 
   read(frame: Frame, scope: Scope): Value | undefined {
-    const head = this.slot >= 0 ? frame[this.slot] : this.constant === undefined ? this.head(frame, scope) : this.constant;
+    const head =
+      this.slot >= 0 ? frame[this.slot] : this.constant === undefined ? this.head(frame, scope) : this.constant;
     return this.keys === undefined ? head : lookupPath(head, this.keys);
   }
 

@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import { millisecondsUp } from "../../core/clock.js";
 import { reserveFor } from "../../core/report.js";
 import type { Judgement } from "../../core/report.js";
+import { currentGuards } from "../../host/read-guard.js";
 import type { Job } from "../../subjects/subject-type.js";
 import { crashed, unjudged } from "../../subjects/unjudged.js";
 import { findType, loadRules } from "../subject-types.js";
@@ -46,8 +47,8 @@ export async function runJobs(
 ): Promise<Judgement[]> {
   const { judgeObjects, workerUrl = new URL("worker.cjs", import.meta.url), millisecondsPerWorker = 400 } = tuning;
   // A worker hears no signal, so Ctrl-C would leave its copy of the policy behind. opa uses every core anyway.
-  const threads =
-    settings.policy?.engine === "opa" ? 1 : (options.jobs ?? Math.min(availableParallelism(), MOST_THREADS));
+  const isAlone = jobs.length === 1 || settings.policy?.engine === "opa";
+  const threads = isAlone ? 1 : (options.jobs ?? Math.min(availableParallelism(), MOST_THREADS));
   const rulesFor = await loadRules(jobs);
   const tasks = jobs.map((job, index) => ({ index, job, size: rulesFor(job).sizeOf?.(job) ?? 1 }));
   const isThreaded = ({ job }: Task): boolean => {
@@ -68,7 +69,7 @@ export async function runJobs(
     options.onProgress?.(done, total);
     if (results.size === threaded.length) threadedResults.resolve();
   };
-  const workers = new Workers(workerUrl, { batches, claimed, settings }, (step) => {
+  const workers = new Workers(workerUrl, { batches, claimed, settings, guards: currentGuards() }, (step) => {
     record(step);
     reserveFor(step.judgements ?? []);
   });

@@ -1,5 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { errorMessage } from "../../core/errors.js";
+import type { Guards } from "../../host/read-guard.js";
 import type { Batch } from "./batches.js";
 import type { Settings, Step } from "./judge.js";
 
@@ -7,6 +8,7 @@ export interface WorkerInput {
   batches: Batch[];
   claimed: Int32Array;
   settings: Settings;
+  guards: Guards;
 }
 
 /** The worker threads of one run. */

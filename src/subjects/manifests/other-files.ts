@@ -24,7 +24,8 @@ const OF_OTHER_TOOLS = new RegExp(
 );
 
 function keyInAnyCase(value: Value, key: string): Value | undefined {
-  if (isMap(value)) for (const name in value) if (name.length === key.length && name.toLowerCase() === key) return value[name];
+  if (isMap(value))
+    for (const name in value) if (name.length === key.length && name.toLowerCase() === key) return value[name];
   return undefined;
 }
 

@@ -279,7 +279,8 @@ export class QuickParser {
       const value = word === undefined ? resolvePlain(readPlain(cursor, parentIndent)) : word;
       return this.mark(this.finite(value), "scalar", start);
     }
-    if (!isQuoted && (text[start] === "|" || text[start] === ">")) return this.mark(readBlock(cursor, parentIndent), "scalar", start);
+    if (!isQuoted && (text[start] === "|" || text[start] === ">"))
+      return this.mark(readBlock(cursor, parentIndent), "scalar", start);
     const value = isQuoted ? this.mark(readQuoted(cursor), "scalar", start) : this.brackets.node();
     cursor.toContent(cursor.restOfLine());
     return value;

@@ -62,5 +62,7 @@ export function readWord(cursor: Cursor, parentIndent: number): Scalar | undefin
     return undefined;
   }
   cursor.end = end;
-  return end - start > LONGEST_VALUE ? resolvePlain(cursor.text.slice(start, end)) : meaningOf(cursor, start, end, hash);
+  return end - start > LONGEST_VALUE
+    ? resolvePlain(cursor.text.slice(start, end))
+    : meaningOf(cursor, start, end, hash);
 }
