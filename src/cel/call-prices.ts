@@ -1,11 +1,15 @@
-import { charge, chargeForLibrary } from "./limits.js";
-import { comparePairs, KUBERNETES_PRICES, LANGUAGE_PRICES, LIST_SCANS, makeList, scan, search } from "./prices.js";
+import { charge, hasLibraryPrices, meteredRelease } from "./limits.js";
+import { comparePairs, isUnpricedIn, KUBERNETES_PRICES, LANGUAGE_PRICES, LIST_SCANS } from "./prices.js";
+import { makeList, scan, search } from "./prices.js";
 import { isConstant } from "./syntax.js";
 import type { Node } from "./syntax.js";
 import { CelList, CelMap, Opaque, Optional } from "./values.js";
 import type { CelValue } from "./values.js";
 
 // What the API server charges for a call that it has made, apart from its arguments.
+
+/** Before these minor releases, an optional has the size 1, and Kubernetes' own types are compared by their sizes. */
+const [OPTIONAL_HAS_SIZE_SINCE, OWN_EQUALITY_SINCE] = [33, 32];
 
 /** An argument or a result that is an error is undefined. */
 type Operand = CelValue | undefined;
@@ -20,7 +24,7 @@ function sizeOf(value: Operand): number {
   if (value instanceof Uint8Array) return value.length;
   if (value instanceof CelList) return value.items.length;
   if (value instanceof CelMap) return value.keys().length;
-  if (value instanceof Optional) return sizeOf(value.value);
+  if (value instanceof Optional) return meteredRelease() < OPTIONAL_HAS_SIZE_SINCE ? 1 : sizeOf(value.value);
   if (!(value instanceof Opaque)) return 1;
   // An address counts its bytes, and a block those of its prefix.
   if (value.kind === "ip") return value.identity.includes(":") ? 16 : 4;
@@ -75,7 +79,7 @@ export function sortingCost(list: Operand): number {
 
 const oneStep: Charge = () => charge(1);
 const comparing: Charge = ([a, b]) => charge(scan(Math.min(sizeOf(a), sizeOf(b))));
-const equating: Charge = (args, result) => (args[0] instanceof Opaque ? charge(1) : comparing(args, result));
+const equating: Charge = (args, result) => args[0] instanceof Opaque && meteredRelease() >= OWN_EQUALITY_SINCE ? charge(1) : comparing(args, result);
 
 /** The server turns a constant list of plain values into a set, in which it looks for free. */
 function isSet({ args: [, list] }: Node<"call">): boolean {
@@ -128,7 +132,8 @@ export function chargeOf(node: Node<"call">): Charge {
   if (node.name === "==") return equating;
   if (node.name === "!=") return comparing;
   const price = kubernetesPrice(node);
-  if (price) return (args, result) => chargeForLibrary(price(args, result));
+  const isPriced = (): boolean => hasLibraryPrices() && !isUnpricedIn(meteredRelease(), node.name);
+  if (price) return (args, result) => charge(isPriced() ? price(args, result) : 1);
   // The language prices an overload, so a call that is only resolved when it runs costs one step.
   return node.isResolved ? languageCharge(node) : oneStep;
 }

@@ -21,6 +21,7 @@ export interface Declarations {
 
 type Scope = ReadonlyMap<string, CelType>;
 
+const OPTIONALS_SINCE = 28;
 const TWO_NAMES_SINCE = 32;
 const SORT_BY_SINCE = 34;
 
@@ -120,6 +121,7 @@ export class Checker {
   }
 
   #select(node: Node<"select"> | Node<"has">, isOptional: boolean, scope: Scope): CelType {
+    if (isOptional) this.#requireRelease(node, ".?", OPTIONALS_SINCE);
     return readThrough(this.typeOf(node.operand, scope), isOptional, (type) => {
       if (type.kind === "map") return type.parameters[1] ?? DYN;
       const problem = type.fieldType ? `there is no field ${node.field}` : `${formatType(type)} has no fields`;
@@ -128,6 +130,7 @@ export class Checker {
   }
 
   #index(node: Node<"index">, scope: Scope): CelType {
+    if (node.isOptional) this.#requireRelease(node, "[?", OPTIONALS_SINCE);
     const [operand, key] = [this.typeOf(node.operand, scope), this.typeOf(node.key, scope)];
     // Several of the server's overloads fit these, unless the key rules out a list.
     if (isLoose(operand)) return DYN;
@@ -164,7 +167,7 @@ export class Checker {
     // The first overload that fits settles what an empty list holds, so `[].sum()` is an int.
     const isSettled = isMethod && given[0]?.parameters[0]?.kind === "open";
     const item = first.parameters[0]?.parameters[0];
-    if (isSettled && item && ORDERED.includes(item.kind)) node.itemKind = item.kind;
+    if ((isSettled || node.isResolved) && item && ORDERED.includes(item.kind)) node.itemKind = item.kind;
     return isSettled || unique(fitting.map(({ result }) => formatType(result))).length === 1 ? first.result : DYN;
   }
 
@@ -191,6 +194,7 @@ export class Checker {
   }
 
   #contentOf(optional: Expression, scope: Scope): CelType {
+    this.#requireRelease(optional, "an optional", OPTIONALS_SINCE);
     return this.#expect(optional, optionalOf(OPEN), scope).parameters[0] ?? DYN;
   }
 

@@ -1,9 +1,11 @@
 import { sortingCost } from "./call-prices.js";
 import { compare } from "./compare.js";
-import { CelError, fail } from "./errors.js";
+import { EXPRESSION_COST_LIMIT } from "./cost.js";
+import type { Cost } from "./cost.js";
+import { CelError, CelUnknown, fail } from "./errors.js";
 import { asBool, asOptional, decide } from "./frame.js";
 import type { Evaluator, Frame } from "./frame.js";
-import { allocate, charge, costSoFar, step } from "./limits.js";
+import { allocate, avoidably, charge, costSoFar, step } from "./limits.js";
 import { LIST_COST } from "./prices.js";
 import type { Macro } from "./syntax.js";
 import { BuiltMap, CelList, CelMap, kindOf, Optional } from "./values.js";
@@ -43,6 +45,9 @@ function* turns(range: CelValue, { firstLocal, hasTwoNames }: Loop, frame: Frame
   }
 }
 
+/** Bounds the work that is done only to learn a cost. */
+const MOST_SPENT_ON_OTHER_ORDERS = 5 * EXPRESSION_COST_LIMIT;
+
 // A macro stands for a loop with an accumulator, and the server charges for the steps of that too.
 
 export function runComprehension(loop: Loop, frame: Frame): CelValue {
@@ -79,31 +84,75 @@ function mapOptional(loop: Loop, frame: Frame): CelValue {
 
 function quantify(range: CelValue, loop: Loop, frame: Frame): boolean {
   const isExists = loop.macro === "exists";
-  const costOfGoingOn = isExists ? 3 : 2;
   const { trace } = frame;
   const rangeField = trace.field;
   charge(1);
-  const start = costSoFar();
   let taken = 0;
-  let turnStart = start;
   function test(): CelValue {
     taken++;
-    if (range instanceof CelMap) turnStart = costSoFar();
-    charge(costOfGoingOn + 1);
+    charge(costOfGoingOn(loop) + 1);
     return loop.body(frame);
   }
-  const result = decide(isExists, turns(range, loop, frame), test, trace);
-  if (result !== isExists) {
-    // No single item decided.
-    trace.field = rangeField;
-  } else if (range instanceof CelList) {
-    if (taken < range.items.length) charge(costOfGoingOn);
-  } else if (range instanceof CelMap && range.keys().length > 1) {
-    // In the server's order a deciding key may come first or last. The other turns are taken to be like these.
-    const perTurn = (costSoFar().most - start.most) / taken;
-    charge(start.least - turnStart.least, Math.ceil(perTurn * (range.keys().length - taken)) + costOfGoingOn);
-  }
+  const result =
+    range instanceof CelMap && range.keys().length > 1
+      ? avoidably(() => decideInAnyOrder(range, test, loop, frame))
+      : decide(isExists, turns(range, loop, frame), test, trace);
+  // If no single item decided, the whole range did.
+  if (result !== isExists) trace.field = rangeField;
+  else if (range instanceof CelList && taken < range.items.length) charge(costOfGoingOn(loop));
   return result;
+}
+
+const costOfGoingOn = ({ macro }: Loop): number => (macro === "exists" ? 3 : 2);
+
+/**
+ * The server goes through a map in any order, and stops at the first key that decides. So the turns after ours that
+ * decided are taken too, to learn their cost. At the least, the server takes only the cheapest turn that decides.
+ * At the most, it takes all that do not, and then the costliest that does.
+ */
+function decideInAnyOrder(range: CelMap, test: () => CelValue, loop: Loop, frame: Frame): boolean {
+  const isExists = loop.macro === "exists";
+  const start = costSoFar();
+  const deciding: Cost = { least: Infinity, most: 0 };
+  let others = 0;
+  function measuredTest(): CelValue {
+    const before = costSoFar();
+    let result: CelValue = null;
+    try {
+      return (result = test());
+    } finally {
+      const after = costSoFar();
+      if (result === isExists) {
+        deciding.least = Math.min(deciding.least, after.least - before.least);
+        deciding.most = Math.max(deciding.most, after.most - before.most);
+      } else others += after.most - before.most;
+    }
+  }
+
+  const keys = turns(range, loop, frame);
+  // Without `return`, the generator stays open when `decide` leaves its loop.
+  const open = { [Symbol.iterator]: () => ({ next: () => keys.next() }) };
+  if (decide(isExists, open, measuredTest, frame.trace) !== isExists) return !isExists;
+
+  const { field } = frame.trace;
+  for (const _ of keys) {
+    if (costSoFar().most > MOST_SPENT_ON_OTHER_ORDERS) {
+      // The turns that are left could cost anything.
+      [deciding.least, others] = [0, Math.max(others, EXPRESSION_COST_LIMIT)];
+      break;
+    }
+    try {
+      measuredTest();
+    } catch (error) {
+      if (!(error instanceof CelError || error instanceof CelUnknown)) throw error;
+    }
+  }
+  frame.trace.field = field;
+  const spent = costSoFar();
+  const least = start.least + deciding.least + costOfGoingOn(loop);
+  const most = start.most + others + deciding.most + costOfGoingOn(loop);
+  charge(least - spent.least, most - spent.most);
+  return isExists;
 }
 
 type Result = readonly [first: CelValue, result: CelValue];

@@ -16,10 +16,12 @@ export class CostBudget {
   readonly spent: Cost = { least: 0, most: 0 };
   #isAnyInDoubt = false;
 
-  /** With `hasLibraryPrices` unknown, Kubernetes' own functions cost anything from one step to their price. */
+  /** Without `hasLibraryPrices`, each of Kubernetes' own functions costs one step. */
   constructor(
     readonly limit = TOTAL_COST_LIMIT,
-    readonly hasLibraryPrices: true | "unknown" = true,
+    /** The minor release whose prices hold. */
+    readonly release = Infinity,
+    readonly hasLibraryPrices = true,
   ) {}
 
   /** The server stops an expression at its own limit, so it spends no more than that. */

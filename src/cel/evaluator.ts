@@ -4,12 +4,15 @@ import { CelError, CelUnknown, fail } from "./errors.js";
 import { asBool, asOptional, decide } from "./frame.js";
 import type { Evaluator, Frame } from "./frame.js";
 import { overloadsOf } from "./library/library.js";
-import { charge } from "./limits.js";
+import { charge, meteredRelease } from "./limits.js";
 import { LIST_COST, MAP_COST } from "./prices.js";
 import { constantPatternOf, dottedName, isConstant, isSearchOfNothing } from "./syntax.js";
 import type { Expression, Node } from "./syntax.js";
 import { BuiltMap, CelList, CelMap, isTypeName, kindOf, Optional, typeValue, wholeNumberOf } from "./values.js";
 import type { CelValue } from "./values.js";
+
+/** The one minor release that charges a step for `has` itself. */
+const HAS_COSTS_IN = 28;
 
 /** Turns an expression into a closure, once. `locals` are the names that the comprehensions around it bind. */
 export function evaluatorOf(node: Expression, locals: readonly string[] = []): Evaluator {
@@ -73,6 +76,7 @@ function bareEvaluatorOf(node: Expression, locals: readonly string[]): Evaluator
       return (frame) => {
         const container = operand(frame);
         if (!(container instanceof Optional) || container.value !== undefined) charge(1);
+        if (meteredRelease() === HAS_COSTS_IN) charge(1);
         return lookUp(container, node.field, frame) !== undefined;
       };
     }

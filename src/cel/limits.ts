@@ -15,6 +15,8 @@ interface Meter extends Cost {
   deadline: number;
   items: number;
   stepsLeft: number;
+  /** Whether the server may never get to the work at hand. */
+  isAvoidable: boolean;
 }
 
 const startMeter = (seconds: number, budget: CostBudget | undefined): Meter => ({
@@ -25,6 +27,7 @@ const startMeter = (seconds: number, budget: CostBudget | undefined): Meter => (
   most: 0,
   items: 0,
   stepsLeft: STEPS_BETWEEN_LOOKS,
+  isAvoidable: false,
 });
 
 export interface Limits {
@@ -42,7 +45,7 @@ let meter: Meter | undefined;
 export function withinLimits<Result>({ timeoutSeconds, budget }: Limits, work: () => Result): Result {
   const outer = meter;
   const own = startMeter(timeoutSeconds ?? DEFAULT_SECONDS, budget);
-  if (outer) Object.assign(own, { seconds: outer.seconds, deadline: outer.deadline });
+  if (outer) Object.assign(own, { seconds: outer.seconds, deadline: outer.deadline, isAvoidable: outer.isAvoidable });
   meter = own;
   try {
     const result = work();
@@ -52,7 +55,7 @@ export function withinLimits<Result>({ timeoutSeconds, budget }: Limits, work: (
     if (!(error instanceof CelError) || own.least <= EXPRESSION_COST_LIMIT) throw error;
   } finally {
     meter = outer;
-    budget?.add(own);
+    budget?.add({ least: outer?.isAvoidable ? 0 : own.least, most: own.most });
   }
   throw new CelTooCostly("it costs more than the 1,000,000 steps that the API server allows");
 }
@@ -63,10 +66,21 @@ export function charge(least: number, most = least): void {
   meter.most += most;
 }
 
-export function chargeForLibrary(price: number): void {
-  if (meter?.budget?.hasLibraryPrices === "unknown") charge(Math.min(price, 1), Math.max(price, 1));
-  else charge(price);
+/** For work that the server may leave out. A variable that is first read in it may then cost nothing. */
+export function avoidably<Result>(work: () => Result): Result {
+  const own = meter;
+  if (!own || own.isAvoidable) return work();
+  own.isAvoidable = true;
+  try {
+    return work();
+  } finally {
+    own.isAvoidable = false;
+  }
 }
+
+export const meteredRelease = (): number => meter?.budget?.release ?? Infinity;
+
+export const hasLibraryPrices = (): boolean => meter?.budget?.hasLibraryPrices ?? true;
 
 export const costSoFar = (): Cost => ({ least: meter?.least ?? 0, most: meter?.most ?? 0 });
 

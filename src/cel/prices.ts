@@ -28,7 +28,14 @@ export const KUBERNETES_PRICES: ReadonlyMap<string, Price> = new Map([
   ...each("find findAll", search),
 ]);
 
-/** The same for those of the language. */
+const QUANTITY_PRICED_SINCE = 30;
+
+/** Whether this minor release has the function, but charges only one step for it. */
+export function isUnpricedIn(release: number, name: string): boolean {
+  return release < QUANTITY_PRICED_SINCE && (name === "quantity" || name === "isQuantity");
+}
+
+/** The functions that the language prices, by the sizes of their first two arguments. */
 export const LANGUAGE_PRICES: ReadonlyMap<string, Price> = new Map([
   ...each("format strings.quote", scan),
   ...each("contains", (text, part) => product(scan(text), scan(part))),

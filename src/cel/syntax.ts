@@ -16,7 +16,7 @@ interface Nodes {
     args: Expression[];
     /** From the checker: the first function of this name that fits the types. An empty list does not show its own. */
     likely?: unknown;
-    /** From the checker, if it has settled what a list of unknown items holds. */
+    /** From the checker, if it has settled what a list holds. The server tests the first item for that. */
     itemKind?: string | undefined;
     /** From the checker: whether only one function fits the types. */
     isResolved?: boolean;

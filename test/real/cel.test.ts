@@ -1,4 +1,5 @@
-// Generated CEL expressions compile, fail and evaluate here as they do on kube-apiserver. SEED and RUNS widen it.
+// Generated CEL expressions compile, fail and evaluate here as they do on kube-apiserver. SEED and RUNS widen it,
+// and KUBE_APISERVER names the server of another release, from 1.30 on.
 // About one in a thousand then meets an accident of the server, such as an overflow that it does not notice.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,8 +7,9 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startControlPlane, until } from "../../scripts/control-plane.mjs";
 import { CelProgram } from "../../src/cel/cel.js";
-import { CostBudget } from "../../src/cel/cost.js";
+import { TOTAL_COST_LIMIT } from "../../src/cel/cost.js";
 import { untypedValue } from "../../src/cel/data.js";
+import { policyBudget } from "../../src/objects/admission/cel-rules.js";
 import { PolicyExpressions } from "../../src/objects/admission/expressions.js";
 import { kubeVersion } from "../../src/version/kube-version.js";
 import { admit } from "../support/admission/judge.js";
@@ -17,7 +19,7 @@ import { COSTLY_EXPRESSIONS } from "../support/costly-expressions.js";
 import { object, version, widget, widgetCrd } from "../support/objects.js";
 import { seededRandom } from "../support/random.js";
 
-const { SEED = "1", RUNS = "400" } = process.env;
+const { SEED = "1", RUNS = "400", KUBE_APISERVER } = process.env;
 const GROUP = "admissionregistration.k8s.io/v1";
 const BATCH = 100;
 
@@ -34,7 +36,7 @@ let folder, plane, server: Server;
 
 beforeAll(async () => {
   folder = mkdtempSync(join(tmpdir(), "holdshort-cel-"));
-  plane = await startControlPlane(folder);
+  plane = await startControlPlane(folder, { apiServer: KUBE_APISERVER });
   const anything = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
   const crd = widgetCrd([version("v1", {}, { version: { schema: { openAPIV3Schema: anything } } })]);
   await plane.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd);
@@ -54,6 +56,18 @@ afterAll(async () => {
   await plane?.stop();
   rmSync(folder, { recursive: true, force: true });
 });
+
+/** Two items of each sort, for the functions that expect a list of one. */
+const ITEMS = ["2", "3u", "2.5", "double('NaN')", "'a'", "true", "null", "duration('1h')", "timestamp(0)", "[1]"];
+const MIXED_LISTS = [
+  ...ITEMS.flatMap((a) =>
+    ITEMS.flatMap((b) => ["max", "min", "sum", "isSorted"].map((name) => `[dyn(${a}), dyn(${b})].${name}()`)),
+  ),
+  // The checker takes these for lists of times.
+  ...["max", "min", "isSorted"].map(
+    (name) => `[object.?spec.map['a'], optional.of(timestamp(0))].map(x, x.value()).${name}()`,
+  ),
+];
 
 const shown = (expression: string) => `"<%s>".format([dyn(${expression})])`;
 
@@ -95,7 +109,7 @@ test("generated expressions", { timeout: 0 }, async () => {
   for (let done = 0; done < Number(RUNS); done += BATCH) {
     const compiled: { expression: string; program: CelProgram }[] = [];
     const generated = Array.from({ length: BATCH }, () => generateExpression(random));
-    for (const expression of done === 0 ? [...DEPARTURES, ...generated] : generated) {
+    for (const expression of done === 0 ? [...DEPARTURES, ...MIXED_LISTS, ...generated] : generated) {
       const program = scope.compile(`[${expression}].size() == 0`, "bool");
       const policy = policyFor("trial", []);
       policy.spec.validations = [{ expression: `[${expression}].size() == 0` }];
@@ -161,7 +175,7 @@ test("the cost limit is met at the same size of input", { timeout: 0 }, async ()
   const generated = Array.from({ length: Number(RUNS) / 4 }, () => generateExpression(random));
   const expressions = [...COSTLY_EXPRESSIONS, ...generated].filter(
     (expression, index) =>
-      index < COSTLY_EXPRESSIONS.length || scope.compile(padded("", expression), "bool") instanceof CelProgram,
+      (index < COSTLY_EXPRESSIONS.length && !KUBE_APISERVER) || scope.compile(padded("", expression), "bool") instanceof CelProgram,
   );
   const differences: string[] = [];
   let exact = 0;
@@ -182,7 +196,7 @@ test("the cost limit is met at the same size of input", { timeout: 0 }, async ()
       const name = `n${index}`;
       const program = scope.compile(padded(name, expression), "bool");
       const ours = (size) => {
-        const budget = new CostBudget();
+        const budget = policyBudget(TOTAL_COST_LIMIT, kubeVersion(server.version).minor);
         const result = program.evaluate({ object: untypedValue(paddedWidget(name, batch, size)) }, 30, {}, budget);
         return { isRefused: result !== true, isInDoubt: budget.isInDoubt };
       };
@@ -198,6 +212,36 @@ test("the cost limit is met at the same size of input", { timeout: 0 }, async ()
   expect(differences.length).toBe(0);
   expect(exact).toBeGreaterThan(expressions.length * 0.9);
 });
+
+/** Each ends at a key that is cheap to test, and that comes first here. The server may test the costly ones before it. */
+test.for(["exists(k, k == 'a' || COSTLY)", "all(k, k != 'a' && !COSTLY)"])(
+  "%s on an uneven map is in doubt, as the server's answer varies",
+  { timeout: 0 },
+  async (macro) => {
+    const name = macro.slice(0, 3);
+    const loop = macro.replace("COSTLY", "(object.spec[k] + 'y').contains(object.spec[k] + 'z')");
+    const policy = policyFor(name, []);
+    policy.spec.validations = [{ expression: `[object.spec.${loop}].size() == 1` }];
+    await bind(policy);
+    const sized = (length: number) => ({
+      ...widget("", { a: "", b: "x".repeat(length), c: "x".repeat(length) }),
+      metadata: { name: "a", labels: { batch: name } },
+    });
+    for (const isAccepted of [false, true])
+      await until(
+        async () => (await server.dryRun(sized(8000), "create")).isAccepted === isAccepted,
+        () => "the server always gives the same answer",
+      );
+    for (let count = 0; count < 20; count++) expect((await server.dryRun(sized(7000), "create")).message).toBe("");
+
+    const spec = { policyName: name, validationActions: ["Deny"] };
+    const held = [policy, object(GROUP, "ValidatingAdmissionPolicyBinding", name, { spec })];
+    expect([await admit([sized(7000)], held), await admit([sized(8000)], held)]).toMatchObject([
+      { findings: [], skipped: [] },
+      { findings: [], skipped: [{ check: "admission/not-run", unchecked: "admission" }] },
+    ]);
+  },
+);
 
 const SEARCH = "object.wide.contains(object.wide)";
 const several = (count: number, make: (index: number) => object) => Array.from({ length: count }, (_, i) => make(i));
@@ -232,6 +276,7 @@ test.for<[string, object]>([
     () => "the policy was not loaded",
   );
   const refused = await firstSize(isRefused, 990);
-  const verdicts = [await admit([sized(refused - 1)], held), await admit([sized(refused)], held)];
+  const options = { k8sVersion: server.version };
+  const verdicts = [await admit([sized(refused - 1)], held, options), await admit([sized(refused)], held, options)];
   expect(verdicts).toMatchObject([{ findings: [], skipped: [] }, { findings: [{ check: "admission/policy-denied" }] }]);
 });

@@ -60,7 +60,7 @@ class Comparison {
     this.counts[answer.isAccepted ? "accepted" : "refused"]++;
     if (failure === undefined && answer.isAccepted === (error === undefined)) return;
     const said =
-      failure ?? (error ? `false alarm: ${error}` : `miss: ${answer.message.replace(/^.*? is invalid: /, "")}`);
+      failure ?? (error ? `false alarm: ${error}` : `miss: ${answer.message.replace(/^.*? is invalid: (?:.*ValidationRule\{.*\}: )?/, "")}`);
     this.disagreements.push({ said: `${method}, ${said}`.slice(0, 400), shown: JSON.stringify(shown) });
   }
 
@@ -102,16 +102,17 @@ test("the cost of a rule gets the server's verdict", NO_TIME_LIMIT, async () => 
     const object = crdOf(0, { type: "object", properties: { spec: schema } }, false);
     await comparison.add(await server.dryRun(object, "create"), { object, method: "create" }, { rule, schema });
   }
-  expect(comparison.summarise(10)).toEqual({ disagreements: 0, hasBothVerdicts: true });
+  expect(comparison.summarise(KUBE_APISERVER ? 0 : 10)).toEqual({ disagreements: 0, hasBothVerdicts: true });
 });
 
 test("a rule starts to cost too much at the same number of items", NO_TIME_LIMIT, async () => {
   const comparison = new Comparison();
-  for (const { rule, schema } of pricedRules(seededRandom(Number(SEED)), Number(RUNS) / 8)) {
+  const release = kubeVersion(server.version).minor;
+  for (const { rule, schema } of pricedRules(seededRandom(Number(SEED)), Number(RUNS) / 8, release)) {
     const crdWith = (maxItems: number) =>
       crdOf(0, { type: "object", properties: { spec: { type: "array", maxItems, items: schema } } }, false);
-    const variables = variablesOf({}, schema, false);
-    const most = Math.floor(10_000_000 / Math.max(estimateCost(rule, { schema, isResource: false, variables }), 1));
+    const place = { schema, isResource: false, release, variables: variablesOf({}, schema, false) };
+    const most = Math.floor(10_000_000 / Math.max(estimateCost(rule, place), 1));
     for (const maxItems of [most, most + 1].filter((count) => count > 0)) {
       const object = crdWith(maxItems);
       await comparison.add(await server.dryRun(object, "create"), { object, method: "create" }, { rule, maxItems });

@@ -7,10 +7,10 @@ import { formatFunctions } from "./formats.js";
 import type { Functions } from "./functions.js";
 import { includesFunction, listFunctions, listShapingFunctions, setFunctions } from "./lists.js";
 import { addressFunctions, urlFunctions } from "./network.js";
-import { operators } from "./operators.js";
-import { optionalFunctions } from "./optionals.js";
+import { mixedComparisons, operators } from "./operators.js";
+import { optionalFunctions, optionalListFunctions } from "./optionals.js";
 import { quantityFunctions, semverFunctions } from "./ordered.js";
-import { laterStringFunctions, patternFunctions, stringFunctions } from "./strings.js";
+import { globalMatches, laterStringFunctions, patternFunctions, stringFunctions } from "./strings.js";
 import { timeFunctions } from "./time.js";
 
 export interface Overload {
@@ -21,7 +21,7 @@ export interface Overload {
   /** The kind that each argument must have, or undefined for any. */
   kinds: readonly (string | undefined)[];
   result: CelType;
-  /** The minor release of Kubernetes that brought it. */
+  /** New expressions may use it from the minor release after this one. */
   since: number;
   run: Functions[string];
 }
@@ -43,11 +43,12 @@ const overloadsByName = once(() =>
     [
       ...declare(0, operators(), conversions(), timeFunctions(), stringFunctions()),
       ...declare(0, patternFunctions(), listFunctions(), urlFunctions()),
-      ...declare(27, authorizerFunctions()),
-      ...declare(28, optionalFunctions(), quantityFunctions()),
+      ...declare(27, authorizerFunctions(), globalMatches()),
+      ...declare(28, optionalFunctions(), quantityFunctions(), mixedComparisons()),
       ...declare(29, laterStringFunctions(), setFunctions()),
       ...declare(30, addressFunctions()),
       ...declare(31, formatFunctions()),
+      ...declare(32, optionalListFunctions()),
       ...declare(33, semverFunctions()),
       ...declare(34, listShapingFunctions()),
       ...declare(37, includesFunction()),

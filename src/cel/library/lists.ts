@@ -1,10 +1,11 @@
 import { compare, contains, equals } from "../compare.js";
 import { fail } from "../errors.js";
 import { allocate, step } from "../limits.js";
-import { CelList, checkedInt, checkedUint, Duration, kindOf, Uint } from "../values.js";
+import { CelList, checkedInt, checkedUint, Duration, kindOf, Timestamp, Uint } from "../values.js";
 import type { CelValue } from "../values.js";
 import { forEachOf, ORDERED } from "./functions.js";
 import type { Functions } from "./functions.js";
+import { timestampAt } from "./time.js";
 
 function itemsOf({ items }: CelList): readonly CelValue[] {
   step(items.length);
@@ -21,6 +22,8 @@ function add(a: CelValue, b: CelValue): CelValue {
   if (typeof a === "number" && typeof b === "number") return a + b;
   if (a instanceof Uint && b instanceof Uint) return checkedUint(a.value + b.value);
   if (a instanceof Duration && b instanceof Duration) return new Duration(checkedInt(a.nanoseconds + b.nanoseconds));
+  if ((a instanceof Duration && b instanceof Timestamp) || (a instanceof Timestamp && b instanceof Duration))
+    return timestampAt(a.nanoseconds + b.nanoseconds);
   return fail(`${kindOf(b)} cannot be added to ${kindOf(a)}`);
 }
 
@@ -31,9 +34,10 @@ function sum(list: CelList, ofNothing: CelValue): CelValue {
   return itemsOf(list).reduce(add, zeros().find((zero) => kindOf(zero) === kindOf(first)) ?? ofNothing);
 }
 
-/** In a list of mixed types, the server passes over the items that cannot be compared. */
+/** In a list of mixed types, the server passes over the items that cannot be compared. So it does with NaN. */
 function order(a: CelValue, b: CelValue): number {
   if (!ORDERED.includes(kindOf(b))) fail(`a ${kindOf(b)} cannot be put in order`);
+  if (Number.isNaN(a) || Number.isNaN(b)) return 0;
   const isNumber = (value: CelValue): boolean => ["int", "uint", "double"].includes(kindOf(value));
   return kindOf(a) === kindOf(b) || (isNumber(a) && isNumber(b)) ? compare(a, b) : 0;
 }

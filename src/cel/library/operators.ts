@@ -49,20 +49,26 @@ function addBytes(a: Uint8Array, b: Uint8Array): Uint8Array {
   return Buffer.concat([a, b]);
 }
 
+function comparisons(pairs: readonly string[]): Functions {
+  return forEachOf(pairs, (pair) => ({
+    [`<(${pair}): bool`]: (a: CelValue, b: CelValue) => compare(a, b) < 0,
+    [`<=(${pair}): bool`]: (a: CelValue, b: CelValue) => compare(a, b) <= 0,
+    [`>(${pair}): bool`]: (a: CelValue, b: CelValue) => compare(a, b) > 0,
+    [`>=(${pair}): bool`]: (a: CelValue, b: CelValue) => compare(a, b) >= 0,
+  }));
+}
+
+export const mixedComparisons = (): Functions =>
+  comparisons(NUMBERS.flatMap((a) => NUMBERS.filter((b) => b !== a).map((b) => `${a}, ${b}`)));
+
 export function operators(): Functions {
-  const mixedNumbers = NUMBERS.flatMap((a) => NUMBERS.map((b) => `${a}, ${b}`));
   return {
     "!(bool): bool": (value: boolean) => !value,
     "-(int): int": (value: bigint) => checkedInt(-value),
     "-(double): double": (value: number) => -value,
     "==(A, A): bool": equals,
     "!=(A, A): bool": (a: CelValue, b: CelValue) => !equals(a, b),
-    ...forEachOf([...ORDERED.map((kind) => `${kind}, ${kind}`), ...mixedNumbers], (pair) => ({
-      [`<(${pair}): bool`]: (a: CelValue, b: CelValue) => compare(a, b) < 0,
-      [`<=(${pair}): bool`]: (a: CelValue, b: CelValue) => compare(a, b) <= 0,
-      [`>(${pair}): bool`]: (a: CelValue, b: CelValue) => compare(a, b) > 0,
-      [`>=(${pair}): bool`]: (a: CelValue, b: CelValue) => compare(a, b) >= 0,
-    })),
+    ...comparisons(ORDERED.map((kind) => `${kind}, ${kind}`)),
     ...forEachOf(Object.entries(WHOLE_NUMBER_OPERATORS), ([sign, apply]) => ({
       [`${sign}(int, int): int`]: (a: bigint, b: bigint) => checkedInt(apply(a, b)),
       [`${sign}(uint, uint): uint`]: (a: Uint, b: Uint) => checkedUint(apply(a.value, b.value)),

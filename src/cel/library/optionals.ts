@@ -22,12 +22,15 @@ export const optionalFunctions = (): Functions => ({
   "optional.of(A): optional<A>": (value: CelValue) => new Optional(value),
   "optional.ofNonZeroValue(A): optional<A>": (value: CelValue) => new Optional(isZero(value) ? undefined : value),
   "optional.none(): optional<A>": () => new Optional(),
-  "optional.unwrap(list<optional<A>>): list<A>": unwrap,
-  "(list<optional<A>>).unwrapOpt(): list<A>": unwrap,
-  "(list<A>).first(): optional<A>": ({ items }: CelList) => new Optional(items[0]),
-  "(list<A>).last(): optional<A>": ({ items }: CelList) => new Optional(items.at(-1)),
   "(optional<A>).hasValue(): bool": ({ value }: Optional) => value !== undefined,
   "(optional<A>).value(): A": ({ value }: Optional) => (value === undefined ? fail("an optional has no value") : value),
   "(optional<A>).or(optional<A>): optional<A>": lazy,
   "(optional<A>).orValue(A): A": lazy,
+});
+
+export const optionalListFunctions = (): Functions => ({
+  "optional.unwrap(list<optional<A>>): list<A>": unwrap,
+  "(list<optional<A>>).unwrapOpt(): list<A>": unwrap,
+  "(list<A>).first(): optional<A>": ({ items }: CelList) => new Optional(items[0]),
+  "(list<A>).last(): optional<A>": ({ items }: CelList) => new Optional(items.at(-1)),
 });

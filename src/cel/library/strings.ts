@@ -109,8 +109,9 @@ function findAll(text: string, pattern: string, most = -1n): string[] {
 
 const matches = (text: string, pattern: string): boolean => matcherFor(text, pattern).find();
 
+export const globalMatches = (): Functions => ({ "matches(string, string): bool": matches });
+
 export const patternFunctions = (): Functions => ({
-  "matches(string, string): bool": matches,
   "(string).matches(string): bool": matches,
   "(string).find(string): string": (text: string, pattern: string) => findAll(text, pattern, 1n)[0] ?? "",
   "(string).findAll(string): list<string>": (text: string, pattern: string) => new CelList(findAll(text, pattern)),

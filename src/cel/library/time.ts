@@ -37,7 +37,7 @@ export function parseTimestamp(text: string): Timestamp | undefined {
   return nanoseconds >= EARLIEST && nanoseconds < END ? new Timestamp(nanoseconds) : undefined;
 }
 
-function timestampAt(nanoseconds: bigint): Timestamp {
+export function timestampAt(nanoseconds: bigint): Timestamp {
   return nanoseconds >= EARLIEST && nanoseconds < END ? new Timestamp(nanoseconds) : fail("a time is out of range");
 }
 

@@ -112,8 +112,12 @@ export interface CelInput {
   choices?: TargetChoices & Pick<Target, "kubeVersion">;
 }
 
-/** Before this minor release, a feature gate decides whether policies pay the prices of Kubernetes' own functions. */
+/** Before this minor release, policies do not pay the prices of Kubernetes' own functions. */
 const STRICT_COST_SINCE = 32;
+
+export function policyBudget(limit: number, minor: number): CostBudget {
+  return new CostBudget(limit, minor, minor >= STRICT_COST_SINCE);
+}
 
 type Result = CelValue | CelError | CelStopped | CelUnknown;
 
@@ -150,7 +154,7 @@ export class CelEvaluation {
   /** Gives `work`'s answers, unless a cost limit changes them or may do so. */
   #withinBudget(limit: number, work: (budget: CostBudget) => Answer[]): Answer[] {
     const minor = this.input.choices?.kubeVersion?.minor ?? Infinity;
-    const budget = new CostBudget(limit, minor >= STRICT_COST_SINCE || "unknown");
+    const budget = policyBudget(limit, minor);
     this.#budget = budget;
     this.#forgetVariables();
     const answers = work(budget);

@@ -1,6 +1,6 @@
 import { CelError, CelStopped, CelSyntaxError, compileCel } from "../../cel/cel.js";
 import type { CelProgram, CelType, CelValue } from "../../cel/cel.js";
-import { CostBudget } from "../../cel/cost.js";
+import { CostBudget, TOTAL_COST_LIMIT } from "../../cel/cost.js";
 import { untypedValue } from "../../cel/data.js";
 import { CelTooCostly } from "../../cel/errors.js";
 import { celTypeOf, celValueOf } from "../../cel/structural.js";
@@ -105,10 +105,12 @@ class RuleWalk implements RuleResults {
   readonly unjudged: RuleResults["unjudged"] = [];
   /** The rule at which the server may first run into a cost limit. */
   doubt: RuleResults["unjudged"][number] | undefined;
-  readonly #budget = new CostBudget();
+  readonly #budget: CostBudget;
   #isStopped = false;
 
-  constructor(readonly setting: RuleSetting) {}
+  constructor(readonly setting: RuleSetting) {
+    this.#budget = new CostBudget(TOTAL_COST_LIMIT, setting.release);
+  }
 
   visit(spot: Spot): void {
     const { schema, value, path, schemaPath, old, oldAbove } = spot;

@@ -70,6 +70,7 @@ const FIELDS = {
   on: { type: "boolean" },
   nothing: { "x-kubernetes-int-or-string": true, maxLength: 30 },
   absent: text(3),
+  size: { type: "string", enum: ["small", "considerable"] },
   words: list(text(5), 4),
   many: list(text(20), 12),
   numbers: list({ type: "integer" }, 7),
@@ -78,12 +79,12 @@ const FIELDS = {
 };
 
 /** The written expressions and `count` generated ones, as far as they compile as rules on an object with bounds. */
-export function pricedRules(random: Random, count: number) {
+export function pricedRules(random: Random, count: number, release: number) {
   const object = { type: "object", properties: { spec: { type: "object", properties: FIELDS } } };
   // What the result is compared with shows the size that the server reckons it to have.
   const uses = [(one) => `[${one}].size() == 0`, (one) => `(${one}) == (${one})`];
-  return [...COSTLY_EXPRESSIONS, ...Array.from({ length: count }, () => generateExpression(random))]
+  return [...COSTLY_EXPRESSIONS, "self.spec.size", ...Array.from({ length: count }, () => generateExpression(random))]
     .flatMap((expression) => uses.map((use) => use(expression).replaceAll("object.", "self.")))
-    .filter((rule) => compileRule({ rule }, object, false, 34).program instanceof CelProgram)
+    .filter((rule) => compileRule({ rule }, object, false, release).program instanceof CelProgram)
     .map((rule) => ({ rule, schema: { ...object, "x-kubernetes-validations": [{ rule }] } }));
 }

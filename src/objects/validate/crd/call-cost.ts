@@ -1,7 +1,8 @@
 import { comparePairs, KUBERNETES_PRICES, LANGUAGE_PRICES, LIST_SCANS, makeList } from "../../../cel/prices.js";
-import { product, scan, search } from "../../../cel/prices.js";
+import { isUnpricedIn, product, scan, search } from "../../../cel/prices.js";
 import type { Node } from "../../../cel/syntax.js";
 import type { CelType } from "../../../cel/types.js";
+import { ESTIMATE_SINCE } from "./estimator-releases.js";
 
 /** What the server knows of an argument before there is one. A size without a bound is infinite. */
 export interface Argument {
@@ -29,7 +30,17 @@ function numberIn({ literal }: Argument, otherwise: number): number {
 }
 
 /** The cost of a function or operator, without that of its arguments. A method's receiver is the first of them. */
-export function costOfCall({ name, isMethod }: Node<"call">, args: readonly Argument[]): CallCost {
+export function costOfCall(node: Node<"call">, args: readonly Argument[], release: number): CallCost {
+  const { name } = node;
+  if (isUnpricedIn(release, name)) return [1];
+  // Until then, == costs what != does for every type.
+  const priced = name === "==" && release < ESTIMATE_SINCE.ownTypes ? { ...node, name: "!=" } : node;
+  const [cost, size] = usualCost(priced, args);
+  const sizedSince = name === "url" ? ESTIMATE_SINCE.ownTypes : ESTIMATE_SINCE.sizesOfResults;
+  return [cost, release >= sizedSince || name === "+" ? size : undefined];
+}
+
+function usualCost({ name, isMethod }: Node<"call">, args: readonly Argument[]): CallCost {
   const [first = NOTHING, second = NOTHING, third = NOTHING] = args;
   if (isMethod ? name === "ip" : name === "matches") return [1];
   const price = KUBERNETES_PRICES.get(name) ?? LANGUAGE_PRICES.get(name);

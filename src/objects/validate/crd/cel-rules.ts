@@ -98,7 +98,7 @@ function analyse(rule: ValidationRule, schema: CrdSchema, isResource: boolean, r
   const earlier = analysed.get(rule);
   if (earlier?.schema === schema && earlier.release === release) return earlier;
   const { program, message } = compileRule(rule, schema, isResource, release);
-  const place = { schema, isResource, variables: variablesOf(rule, schema, isResource) ?? {} };
+  const place = { schema, isResource, release, variables: variablesOf(rule, schema, isResource) ?? {} };
   const cost = program instanceof CelProgram ? estimateCost(rule.rule ?? "", place) : 0;
   const messageCost = message instanceof CelProgram ? estimateCost(rule.messageExpression ?? "", place) : 0;
   const analysis = { program, message, schema, release, cost, messageCost };

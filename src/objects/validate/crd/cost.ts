@@ -6,17 +6,16 @@ import type { Expression, Node } from "../../../cel/syntax.js";
 import { DYN } from "../../../cel/types.js";
 import type { CelType } from "../../../cel/types.js";
 import { isTypeName } from "../../../cel/values.js";
-import type { CrdSchema } from "../../../k8s/crd/schema.js";
 import { costOfCall, costOfSorting } from "./call-cost.js";
 import type { Argument } from "./call-cost.js";
+import { ESTIMATE_SINCE } from "./estimator-releases.js";
 import { INDEXES, ITEMS, KEYS, sizeAt } from "./sizes.js";
+import type { SizedPlace } from "./sizes.js";
 
 // The API server refuses a CRD whose rules could run for too long. This estimate follows its arithmetic. It finds a
 // value's size by a path into the schema, and loses that path at most calls, which is why some rules have no bound.
 
-export interface RulePlace {
-  schema: CrdSchema;
-  isResource: boolean;
+export interface RulePlace extends SizedPlace {
   variables: Readonly<Record<string, CelType>>;
 }
 
@@ -57,8 +56,8 @@ type Scope = ReadonlyMap<string, Known>;
 
 const SCALARS = new Set(["bool", "int", "uint", "double", "duration", "timestamp"]);
 
-function isScalar({ kind, parameters: [content] }: CelType): boolean {
-  return kind === "optional" && content ? isScalar(content) : SCALARS.has(kind);
+function isScalar({ kind, parameters: [content] }: CelType, seesContents = true): boolean {
+  return kind === "optional" && content && seesContents ? isScalar(content) : SCALARS.has(kind);
 }
 
 const sum = (parts: readonly Estimate[]): number => parts.reduce((total, { cost }) => total + cost, 0);
@@ -68,8 +67,8 @@ function either(a: Contents | undefined, b: Contents | undefined): Contents | un
   return a && b && { key: Math.max(a.key, b.key), value: Math.max(a.value, b.value) };
 }
 
-function sizeOfLiteral({ value }: Node<"literal">): number {
-  if (typeof value === "string") return Array.from(value).length;
+function sizeOfLiteral({ value }: Node<"literal">, countsCharacters: boolean): number {
+  if (typeof value === "string") return countsCharacters ? Array.from(value).length : Buffer.byteLength(value);
   return value instanceof Uint8Array ? value.length : 1;
 }
 
@@ -94,20 +93,25 @@ class Estimator {
   of(node: Expression, scope: Scope): Estimate {
     const type = this.types.get(node) ?? DYN;
     const { cost, size, path = [], contents } = this.#partly(node, scope);
+    const seesContents = this.#has("contents");
     const ofName = node.type === "name" ? scope.get(node.name)?.size : undefined;
-    const found = size ?? this.#sizeAt(path) ?? (isScalar(type) ? 1 : ofName);
-    return { cost, size: found ?? Infinity, path, contents, type };
+    const found = size ?? this.#sizeAt(path) ?? (isScalar(type, seesContents) ? 1 : ofName);
+    return { cost, size: found ?? Infinity, path, contents: seesContents ? contents : undefined, type };
+  }
+
+  #has(trait: keyof typeof ESTIMATE_SINCE): boolean {
+    return this.place.release >= ESTIMATE_SINCE[trait];
   }
 
   #sizeAt(path: readonly string[]): number | undefined {
-    return sizeAt(path, this.place.schema, this.place.isResource);
+    return sizeAt(path, this.place);
   }
 
   #partly(node: Expression, scope: Scope): Partly {
     const of = (inner: Expression): Estimate => this.of(inner, scope);
     switch (node.type) {
       case "literal":
-        return { cost: 0, size: sizeOfLiteral(node) };
+        return { cost: 0, size: sizeOfLiteral(node, this.#has("characters")) };
       case "name": {
         const local = scope.get(node.name);
         return { cost: 1, path: local ? local.path : [node.name], contents: local?.contents };
@@ -119,7 +123,7 @@ class Estimator {
         return { cost: cost + (type.kind === "map" || type.fieldType ? 1 : 0), path: [...path, node.field] };
       }
       case "has":
-        return { cost: of(node.operand).cost };
+        return { cost: this.#has("operandOfHas") ? of(node.operand).cost + (this.#has("freeHas") ? 0 : 1) : 0 };
       case "index": {
         const operand = of(node.operand);
         const cost = operand.cost + of(node.key).cost + 1;
@@ -144,20 +148,22 @@ class Estimator {
       }
       case "call":
         return this.#call(node, node.args.map(of));
-      case "comprehension":
-        return this.#loop(node, scope);
+      case "comprehension": {
+        const loop = this.#loop(node, scope);
+        return this.#has("sizesOfMacros") ? loop : { cost: loop.cost };
+      }
     }
   }
 
   #call(node: Node<"call">, args: readonly Estimate[]): Partly {
     const [first, second] = args;
-    if (node.name === "dyn" && first) return { cost: first.cost + 1, size: first.size, contents: first.contents };
+    if (node.name === "dyn" && first && this.#has("contents")) return { cost: first.cost + 1, size: first.size, contents: first.contents };
     const described = args.map(({ type, size, path }, index): Argument => {
       const written = node.args[index];
       const itemSize = (path.length > 0 ? this.#sizeAt([...path, ITEMS]) : undefined) ?? Infinity;
       return { type, size, itemSize, literal: written?.type === "literal" ? written.value : undefined };
     });
-    const [cost, size] = costOfCall(node, described);
+    const [cost, size] = costOfCall(node, described, this.place.release);
     const contents = node.name === "+" ? either(first?.contents, second?.contents) : undefined;
     return { cost: cost + sum(args), size, contents };
   }
@@ -168,14 +174,15 @@ class Estimator {
       new Map([...outer, ...names.map((name, index) => [name, bound[index] ?? {}] as const)]);
     if (macro === "optMap" || macro === "optFlatMap") {
       // The optional is worked out twice, and its value is bound by a loop over an empty list.
-      const cost = 2 * (over.cost + 1) + LIST_COST + this.of(body, within([])).cost;
+      const cost = 2 * (over.cost + 1) + LIST_COST + this.of(body, within(this.#has("contents") ? [] : [{ path: names }])).cost;
       return { cost: cost + (macro === "optMap" ? 1 : 0) };
     }
 
     const isList = over.type.kind === "list";
     const key = { path: [...over.path, isList ? INDEXES : KEYS], size: over.contents?.key };
     const item = { path: [...over.path, ITEMS], size: over.contents?.value };
-    const single = isList ? item : key;
+    const isFollowed = over.type.kind === "map" || this.#has("contents");
+    const single: Known = isList ? item : isFollowed ? key : {};
     const scope = within(names.length === 2 ? [key, item] : [single]);
     const result = this.of(body, scope);
     const [once, each] = LOOP_COSTS[macro];
@@ -187,8 +194,8 @@ class Estimator {
       return { cost: cost + sorting, size };
     }
     if (macro === "map") return { cost, size: over.size, contents: { key: 1, value: result.size } };
-    if (macro !== "filter") return { cost, size: macro.startsWith("transform") ? over.size : 1 };
-    const kept = this.#sizeAt(single.path) ?? (isScalar(over.type.parameters[0] ?? DYN) ? 1 : single.size);
+    if (macro !== "filter") return { cost, size: macro.startsWith("transform") || !this.#has("contents") ? over.size : 1 };
+    const kept = this.#sizeAt(single.path ?? []) ?? (isScalar(over.type.parameters[0] ?? DYN) ? 1 : single.size);
     return { cost, size: over.size, contents: { key: 1, value: kept ?? Infinity } };
   }
 }
