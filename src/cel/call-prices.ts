@@ -79,7 +79,8 @@ export function sortingCost(list: Operand): number {
 
 const oneStep: Charge = () => charge(1);
 const comparing: Charge = ([a, b]) => charge(scan(Math.min(sizeOf(a), sizeOf(b))));
-const equating: Charge = (args, result) => args[0] instanceof Opaque && meteredRelease() >= OWN_EQUALITY_SINCE ? charge(1) : comparing(args, result);
+const equating: Charge = (args, result) =>
+  args[0] instanceof Opaque && meteredRelease() >= OWN_EQUALITY_SINCE ? charge(1) : comparing(args, result);
 
 /** The server turns a constant list of plain values into a set, in which it looks for free. */
 function isSet({ args: [, list] }: Node<"call">): boolean {

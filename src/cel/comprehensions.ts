@@ -135,7 +135,7 @@ function decideInAnyOrder(range: CelMap, test: () => CelValue, loop: Loop, frame
   if (decide(isExists, open, measuredTest, frame.trace) !== isExists) return !isExists;
 
   const { field } = frame.trace;
-  for (const _ of keys) {
+  while (!keys.next().done) {
     if (costSoFar().most > MOST_SPENT_ON_OTHER_ORDERS) {
       // The turns that are left could cost anything.
       [deciding.least, others] = [0, Math.max(others, EXPRESSION_COST_LIMIT)];

@@ -1,6 +1,7 @@
 import type { CheckInfo } from "../core/check.js";
 import { isMap } from "../core/value.js";
 import { apiDeprecated, apiRemoved } from "./api-lifecycle.js";
+import { itemLost } from "./apply/lost-items.js";
 import { applyRefused, fieldConflict } from "./apply/method-faults.js";
 import { isRefused, underMethod } from "./apply/methods.js";
 import { structOf } from "./decode/schema.js";
@@ -13,7 +14,7 @@ import { rulesOf } from "./validate/registry.js";
 
 const OF_TYPES = [apiRemoved, apiDeprecated, typeNotServed];
 const OF_OBJECTS = [unknownField, wrongType, invalidValue, selectorMismatch, applyRefused];
-const OF_UPDATES = [immutableField, fieldConflict];
+const OF_UPDATES = [immutableField, fieldConflict, itemLost];
 
 export const BUILT_IN_CHECKS: readonly CheckInfo[] = [...OF_TYPES, ...OF_OBJECTS, ...OF_UPDATES, valueUnknown];
 

@@ -1,9 +1,10 @@
 import { PathSet } from "../core/path-set.js";
-import { isMap, listAt, valueAtPath } from "../core/value.js";
+import { isMap, listAt, valueAt, valueAtPath } from "../core/value.js";
 import type { Path, Value, ValueMap } from "../core/value.js";
 import type { ObjectIndex } from "../k8s/object-index.js";
 import type { KubeObject } from "../k8s/object.js";
 import { mergeRulesOf } from "./apply/built-in-merge.js";
+import { lostItems } from "./apply/lost-items.js";
 import { withoutNulls } from "./apply/merge.js";
 import { faultsOfPatch } from "./apply/patch-faults.js";
 import { isFetched, mergeWithStored } from "./apply/stored.js";
@@ -78,9 +79,21 @@ export function runStages(submission: Submission, method: ApplyMethod): Decoding
   faults = [...decoding.faults.filter((fault) => !isRepeat(fault)), ...faults];
   if (live) faults = faults.map((fault) => inManifest(fault, written, sent));
 
-  const refused = new PathSet(faults.filter(({ isWarning }) => !isWarning).map(({ path }) => path));
-  const ofLists = isPatched ? faultsOfPatch(live.value, written, mergeRulesOf(kind.struct, method)) : repeats;
-  return { ...decoding, faults: [...faults, ...ofLists.filter(({ path }) => !refused.hasAtOrBelow(path))] };
+  if (!isPatched) return { ...decoding, faults: joinFaults(faults, repeats) };
+  const rules = mergeRulesOf(kind.struct, method);
+  const losses = lostItems({ live: live.value, applied: written, merged: sent }, rules);
+  const isUnpredictable = ({ check, path }: Fault): boolean =>
+    check.id === invalidValue.id && losses.unpredictable.some((item) => item.every((step, at) => path[at] === step));
+  faults = faults.filter((fault) => !(isUnpredictable(fault) && fault.dependsOnOthers));
+  faults = joinFaults(faults, faultsOfPatch(live.value, written, rules));
+  // An update that is refused loses nothing.
+  return { ...decoding, faults: faults.every(({ isWarning }) => isWarning) ? [...faults, ...losses.faults] : faults };
+}
+
+/** A fault of a list's item gives way to a rule that refuses the same item. */
+function joinFaults(ofRules: readonly Fault[], ofLists: readonly Fault[]): Fault[] {
+  const refused = new PathSet(ofRules.filter(({ isWarning }) => !isWarning).map(({ path }) => path));
+  return [...ofRules, ...ofLists.filter(({ path }) => !refused.hasAtOrBelow(path))];
 }
 
 function isRepeat(fault: Fault): boolean {
@@ -150,16 +163,20 @@ function inManifest(fault: Fault, written: ValueMap, merged: Value): Fault {
   return { ...fault, path, fix };
 }
 
-/** Items that others have added, such as an injected container, shift those of the manifest. */
+/** Items that others have added, such as an injected container, shift those of the manifest. So do repeats. */
 function pathInManifest(path: Path, written: ValueMap, merged: Value): Path {
   const found: (string | number)[] = [];
   for (const [depth, step] of path.entries()) {
     const [own, all] = [listAt(valueAtPath(written, found)), listAt(valueAtPath(merged, path.slice(0, depth)))];
-    const isShifted = typeof step === "number" && all.length > own.length;
+    const isShifted = typeof step === "number" && (all.length > own.length || hasOtherName(own[step], all[step]));
     const index = isShifted ? own.findIndex((item) => nameOfItem(item) === nameOfItem(all[step])) : -1;
     found.push(index < 0 ? step : index);
   }
   return found;
+}
+
+function hasOtherName(a: Value | undefined, b: Value | undefined): boolean {
+  return valueAt(a, "name") !== valueAt(b, "name");
 }
 
 function nameOfItem(item: Value | undefined): Value | undefined {

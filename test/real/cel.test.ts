@@ -175,7 +175,8 @@ test("the cost limit is met at the same size of input", { timeout: 0 }, async ()
   const generated = Array.from({ length: Number(RUNS) / 4 }, () => generateExpression(random));
   const expressions = [...COSTLY_EXPRESSIONS, ...generated].filter(
     (expression, index) =>
-      (index < COSTLY_EXPRESSIONS.length && !KUBE_APISERVER) || scope.compile(padded("", expression), "bool") instanceof CelProgram,
+      (index < COSTLY_EXPRESSIONS.length && !KUBE_APISERVER) ||
+      scope.compile(padded("", expression), "bool") instanceof CelProgram,
   );
   const differences: string[] = [];
   let exact = 0;

@@ -60,7 +60,10 @@ class Comparison {
     this.counts[answer.isAccepted ? "accepted" : "refused"]++;
     if (failure === undefined && answer.isAccepted === (error === undefined)) return;
     const said =
-      failure ?? (error ? `false alarm: ${error}` : `miss: ${answer.message.replace(/^.*? is invalid: (?:.*ValidationRule\{.*\}: )?/, "")}`);
+      failure ??
+      (error
+        ? `false alarm: ${error}`
+        : `miss: ${answer.message.replace(/^.*? is invalid: (?:.*ValidationRule\{.*\}: )?/, "")}`);
     this.disagreements.push({ said: `${method}, ${said}`.slice(0, 400), shown: JSON.stringify(shown) });
   }
 

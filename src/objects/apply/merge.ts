@@ -80,7 +80,7 @@ function mergeLists(live: Value[], sides: Sides, identify: (item: Value) => stri
     const nth = seen.get(id) ?? 0;
     seen.set(id, nth + 1);
     const group = { live: stored.get(id) ?? [], previous: previous.get(id) ?? [], applied: applied.get(id) ?? [] };
-    const hasRepeats = group.live.length > 1 || group.applied.length > 1;
+    const hasRepeats = Math.max(group.live.length, group.applied.length, group.previous.length) > 1;
     if (!sides.isPatch || !hasRepeats) merged.push(mergeItem(id, group.live[nth], item));
     else if (nth === 0) for (const one of patchRepeats(group, listRules)) merged.push(one);
   }
@@ -101,28 +101,46 @@ function patchRepeats(
   { live, previous, applied }: Record<"live" | "previous" | "applied", Value[]>,
   listRules: MergeRules,
 ): Value[] {
-  const rules = listRules.inner();
-  const addingOnly = { ...rules, retainsKeys: false };
-  const { storesRepeats } = listRules;
-  const isRemoved = storesRepeats && previous.length > applied.length;
+  const { storesRepeats, mergeKey = "" } = listRules;
   const stored = storesRepeats ? live : live.slice(-1);
+  const backwards = applied.toReversed();
+  const pairWith = (others: Value[], compare: typeof removedFrom): Value[] =>
+    backwards.map((item, nth) => compare(others.at(-1 - nth), item) ?? null).filter((part) => part !== null);
+  // The fields that the last item drops go first, and those that the others drop go after all changes.
+  const [firstRemoval, ...otherRemovals] = pairWith(previous, removedFrom);
+  const isRemoved = storesRepeats && previous.length > applied.length;
+  // Without an item to join, the changes join the order to remove the key, and are lost with it.
+  if (isRemoved && firstRemoval === undefined) return [];
+
+  const addingOnly = { ...listRules.inner(), retainsKeys: false };
   const kept = isRemoved ? [] : [...stored];
-  for (let back = -1; back >= -applied.length; back--) {
-    const [old, item] = [stored.at(back), applied.at(back)];
-    const wanted = merge({ live: old, previous: previous.at(back), applied: item, isPatch: true }, rules);
-    if (isDeepStrictEqual(old, wanted)) continue;
-    const change = isMap(old) && isMap(wanted) ? changedFields(old, wanted, listRules.mergeKey) : item;
-    kept[0] = merge({ live: kept[0], applied: change, isPatch: true }, addingOnly) ?? null;
+  for (const part of [firstRemoval, ...pairWith(stored, changedFrom), ...otherRemovals]) {
+    if (part === undefined) continue;
+    const first = kept[0] ?? { [mergeKey]: valueAt(applied[0], mergeKey) ?? null };
+    kept[0] = merge({ live: first, applied: part, isPatch: true }, addingOnly) ?? null;
   }
   return kept;
 }
 
-/** With the item's key, and null for each field that is gone. */
-function changedFields(old: ValueMap, wanted: ValueMap, mergeKey: string | undefined): ValueMap {
-  const change: ValueMap = {};
-  for (const key in { ...old, ...wanted })
-    if (key === mergeKey || !isDeepStrictEqual(old[key], wanted[key])) setKey(change, key, wanted[key] ?? null);
-  return change;
+/** The fields that only `old` has, as nulls. Undefined if there are none. */
+function removedFrom(old: Value | undefined, item: Value | undefined): Value | undefined {
+  if (!isMap(old) || !isMap(item)) return undefined;
+  return someFields(old, (key) => (Object.hasOwn(item, key) ? removedFrom(old[key], item[key]) : null));
+}
+
+/** What `item` adds to `old` or changes in it. Undefined if that is nothing. */
+function changedFrom(old: Value | undefined, item: Value | undefined): Value | undefined {
+  if (isMap(old) && isMap(item)) return someFields(item, (key) => changedFrom(valueAt(old, key), item[key]));
+  return isDeepStrictEqual(old, item) ? undefined : item;
+}
+
+function someFields(map: ValueMap, valueOf: (key: string) => Value | undefined): ValueMap | undefined {
+  let fields: ValueMap | undefined;
+  for (const key in map) {
+    const value = valueOf(key);
+    if (value !== undefined) setKey((fields ??= {}), key, value);
+  }
+  return fields;
 }
 
 /** Tells the items of a list apart by these fields, or by the whole item if there are none. */

@@ -8,7 +8,7 @@ import type { MergeRules } from "./merge.js";
 import { applyRefused } from "./method-faults.js";
 
 /** kubectl sorts both lists to pair their items. In a longer list, its sort leaves repeats in no certain order. */
-const LONGEST_PREDICTABLE = 12;
+export const LONGEST_PREDICTABLE = 12;
 
 /**
  * The lists for which client-side apply cannot make a valid patch.

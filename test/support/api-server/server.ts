@@ -119,12 +119,16 @@ export class Server {
   }
 
   /** Client-side apply is kubectl's own work, so kubectl does it: for many objects at once, as it is slow to start. */
-  async dryRunWithKubectl(objects: readonly any[]): Promise<Answer[]> {
+  dryRunWithKubectl(objects: readonly any[]): Promise<Answer[]> {
+    return this.applyWithKubectl(objects, "server");
+  }
+
+  async applyWithKubectl(objects: readonly any[], dryRun: "server" | "none" = "none"): Promise<Answer[]> {
     if (objects.length === 0) return [];
     const home = dirname(this.#plane.kubeconfig);
     const folder = mkdtempSync(join(home, "apply-"));
     objects.forEach((object, index) => writeFileSync(join(folder, `case-${index}.json`), JSON.stringify(object)));
-    const args = ["apply", "--dry-run=server", "-o=name", "-f=.", `--kubeconfig=${this.#plane.kubeconfig}`];
+    const args = ["apply", `--dry-run=${dryRun}`, "-o=name", "-f=.", `--kubeconfig=${this.#plane.kubeconfig}`];
     const [taken, errors] = await new Promise<string[]>((resolve) =>
       execFile(
         "kubectl",
@@ -143,8 +147,8 @@ export class Server {
     const open = objects.filter((_, index) => !refusals.has(index));
     const half = Math.ceil(open.length / 2);
     const answers = [
-      ...(await this.dryRunWithKubectl(open.slice(0, half))),
-      ...(await this.dryRunWithKubectl(open.slice(half))),
+      ...(await this.applyWithKubectl(open.slice(0, half), dryRun)),
+      ...(await this.applyWithKubectl(open.slice(half), dryRun)),
     ];
     return objects.map((_, index) =>
       refusals.has(index) ? { isAccepted: false, message: refusals.get(index) } : answers.shift(),

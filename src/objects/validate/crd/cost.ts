@@ -157,7 +157,8 @@ class Estimator {
 
   #call(node: Node<"call">, args: readonly Estimate[]): Partly {
     const [first, second] = args;
-    if (node.name === "dyn" && first && this.#has("contents")) return { cost: first.cost + 1, size: first.size, contents: first.contents };
+    if (node.name === "dyn" && first && this.#has("contents"))
+      return { cost: first.cost + 1, size: first.size, contents: first.contents };
     const described = args.map(({ type, size, path }, index): Argument => {
       const written = node.args[index];
       const itemSize = (path.length > 0 ? this.#sizeAt([...path, ITEMS]) : undefined) ?? Infinity;
@@ -174,7 +175,8 @@ class Estimator {
       new Map([...outer, ...names.map((name, index) => [name, bound[index] ?? {}] as const)]);
     if (macro === "optMap" || macro === "optFlatMap") {
       // The optional is worked out twice, and its value is bound by a loop over an empty list.
-      const cost = 2 * (over.cost + 1) + LIST_COST + this.of(body, within(this.#has("contents") ? [] : [{ path: names }])).cost;
+      const cost =
+        2 * (over.cost + 1) + LIST_COST + this.of(body, within(this.#has("contents") ? [] : [{ path: names }])).cost;
       return { cost: cost + (macro === "optMap" ? 1 : 0) };
     }
 
@@ -194,7 +196,8 @@ class Estimator {
       return { cost: cost + sorting, size };
     }
     if (macro === "map") return { cost, size: over.size, contents: { key: 1, value: result.size } };
-    if (macro !== "filter") return { cost, size: macro.startsWith("transform") || !this.#has("contents") ? over.size : 1 };
+    if (macro !== "filter")
+      return { cost, size: macro.startsWith("transform") || !this.#has("contents") ? over.size : 1 };
     const kept = this.#sizeAt(single.path ?? []) ?? (isScalar(over.type.parameters[0] ?? DYN) ? 1 : single.size);
     return { cost, size: over.size, contents: { key: 1, value: kept ?? Infinity } };
   }

@@ -1,0 +1,82 @@
+import type { Reported } from "../../core/check.js";
+import { groupBy } from "../../core/collections.js";
+import { isMap, listAt, valueAt } from "../../core/value.js";
+import type { Path, Value } from "../../core/value.js";
+import { covers, isSame } from "../../k8s/compare.js";
+import type { Fault } from "../fault.js";
+import type { MergeRules } from "./merge.js";
+import { LONGEST_PREDICTABLE } from "./patch-faults.js";
+
+export const itemLost: Reported = {
+  id: "k8s/item-lost-in-patch",
+  severity: "warning",
+  summary: "An update is accepted, but loses a variable or a port whose name or number is repeated in its list.",
+  why: "Client-side apply and Helm 3 send a patch, which cannot tell such items apart. It removes them all, or changes the wrong one.",
+  remedy:
+    "Send the object once with `kubectl replace` or `helm upgrade --force`. Keep one variable of each name, and use server-side apply for ports that share a number.",
+};
+
+export interface Patching {
+  live: Value | undefined;
+  applied: Value | undefined;
+  /** What the patch is expected to leave. */
+  merged: Value | undefined;
+}
+
+export interface Losses {
+  faults: Fault[];
+  /** The items of the manifest of which it cannot be told what the patch makes. */
+  unpredictable: Path[];
+}
+
+/** The items of the manifest that a patch does not get into the stored object. */
+export function lostItems(sides: Patching, rules: MergeRules): Losses {
+  const losses: Losses = { faults: [], unpredictable: [] };
+  visit(sides, rules, [], losses);
+  return losses;
+}
+
+function visit(sides: Patching, rules: MergeRules, path: Path, losses: Losses): void {
+  const { live, applied, merged } = sides;
+  if (isMap(live) && isMap(applied) && !rules.isAtomic) {
+    for (const key in applied) {
+      if (typeof applied[key] !== "object") continue;
+      const inner = { live: valueAt(live, key), applied: applied[key], merged: valueAt(merged, key) };
+      visit(inner, rules.inner(key), [...path, key], losses);
+    }
+  }
+  const { identify, mergeKey } = rules;
+  if (!Array.isArray(live) || !Array.isArray(applied) || mergeKey === undefined || !identify) return;
+
+  const [stored, left] = [groupBy(live, identify), groupBy(listAt(merged), identify)];
+  const isLong = Math.max(live.length, applied.length) > LONGEST_PREDICTABLE;
+  const hasSameKeys = isSame(live.map(identify), applied.map(identify));
+  for (const [id, indexes] of groupBy([...applied.keys()], (index) => identify(applied[index] ?? null))) {
+    const [before, after] = [stored.get(id) ?? [], left.get(id) ?? []];
+    const wanted = indexes.map((index) => applied[index] ?? null);
+    const last = indexes.at(-1) ?? 0;
+    const lose = (index: number, problem: string): void => {
+      losses.faults.push({ check: itemLost, path: [...path, index], problem, fix: itemLost.remedy, isWarning: true });
+    };
+    if (!rules.storesRepeats) {
+      visit({ live: before[0], applied: wanted[0], merged: after[0] }, rules.inner(), [...path, indexes[0]], losses);
+    } else if (after.length === 0) {
+      lose(last, `is removed by a patch, along with the other item of that ${mergeKey} which the manifest drops`);
+    } else if (before.length > 1 || wanted.length > 1) {
+      const isUnchanged = covers(before, wanted) && (hasSameKeys || !isLong);
+      if (isUnchanged) continue;
+      // Of several variables with one name, a container gets the last.
+      const missing = indexes.find((index) =>
+        path.at(-1) === "env"
+          ? index === last && !covers(after.at(-1), applied[index])
+          : !after.some((item) => covers(item, applied[index])),
+      );
+      if (isLong && ![...before, ...wanted].every((item) => covers(item, wanted[0]))) {
+        losses.unpredictable.push(...indexes.map((index) => [...path, index]));
+        lose(last, `may be lost or refused, since a patch can mix it up with another item of that ${mergeKey}`);
+      } else if (missing !== undefined) {
+        lose(missing, `does not take effect, since a patch mixes it up with another item of that ${mergeKey}`);
+      }
+    }
+  }
+}
