@@ -5,6 +5,7 @@ import { isMap, listAt, stringAt, valueAt } from "../core/value.js";
 import type { Value } from "../core/value.js";
 import type { Connection } from "../host/http.js";
 import { runProgram } from "../host/program.js";
+import { noteInputs } from "../host/read-guard.js";
 import { runOnTerminal } from "../host/terminal-program.js";
 import { readFile } from "../input/files.js";
 import { attempt, InputError } from "../input/input-error.js";
@@ -42,9 +43,15 @@ export async function credentialsOf(
     rejectUnauthorized: cluster.value["insecure-skip-tls-verify"] !== true,
     ...(stringAt(cluster.value, "tls-server-name") && { servername: stringAt(cluster.value, "tls-server-name") }),
   };
-  const token = ownToken || stringAt(issued, "token") || stringAt(user.value, "auth-provider", "config", "id-token");
+  const token = ownToken || stringAt(issued, "token") || (isSecure ? await providedToken(user) : "");
   const headers = { ...(isSecure && authorisation(token, user.value)), ...impersonation(user.value) };
   return { server, connection: { tls, proxy: stringAt(cluster.value, "proxy-url") || undefined }, headers };
+}
+
+async function providedToken(user: KubeconfigSection): Promise<string> {
+  const provider = valueAt(user.value, "auth-provider");
+  if (stringAt(provider, "name") !== "oidc") return stringAt(provider, "config", "id-token");
+  return (await import("./oidc/id-token.js")).currentIdToken(user);
 }
 
 /** The file has the newer token, but one beside it will do if the file cannot be read. */
@@ -130,6 +137,7 @@ async function runPlugin(
   };
   const args = listAt(plugin, "args").map((arg) => (typeof arg === "object" ? "" : String(arg)));
   const program = /[/\\]/.test(command) ? resolve(folder, command) : command;
+  noteInputs(() => (program === command ? [] : [program]));
   const result = interactive
     ? runOnTerminal(program, args, env)
     : await runProgram(program, args, { timeoutSeconds: PLUGIN_SECONDS, env, onLog });

@@ -11,10 +11,13 @@ import { attempt, InputError } from "../input/input-error.js";
 
 // Kubeconfigs as kubectl reads them: of several files, the first that sets a name or the current context wins.
 
-/** A cluster, user or context, with the folder that its file names are relative to. */
+/** A cluster, user or context. */
 export interface KubeconfigSection {
   value: ValueMap;
+  /** What its file names are relative to. */
   folder: string;
+  /** Where it is written, and under which name. */
+  source?: { file: string; name: string };
 }
 
 export interface KubeContext {
@@ -44,7 +47,7 @@ export class Kubeconfig {
       ? unique(env.KUBECONFIG.split(delimiter).filter(Boolean))
       : [join(homedir(), ".kube", "config")];
     const files = file === undefined ? usual.filter((path) => attempt(() => entryType(path)) !== "missing") : [file];
-    for (const path of files) this.#add(readKubeconfig(path), dirname(resolve(path)));
+    for (const path of files) this.#add(readKubeconfig(path), dirname(resolve(path)), resolve(path));
     if (this.names.length > 0) return;
     if (file !== undefined || !env.KUBERNETES_SERVICE_HOST)
       throw new UsageError(
@@ -56,13 +59,13 @@ export class Kubeconfig {
     this.isInCluster = true;
   }
 
-  #add(config: Value, folder: string): void {
+  #add(config: Value, folder: string, file?: string): void {
     this.#current ||= stringAt(config, "current-context");
     for (const kind of ["cluster", "user", "context"] as const) {
       for (const item of listAt(config, `${kind}s`)) {
         const [name, value] = [stringAt(item, "name"), valueAt(item, kind)];
         if (!this.#sections[kind].has(name))
-          this.#sections[kind].set(name, { value: isMap(value) ? value : {}, folder });
+          this.#sections[kind].set(name, { value: isMap(value) ? value : {}, folder, ...(file && { source: { file, name } }) });
       }
     }
   }
@@ -103,12 +106,14 @@ export function chooseContext(name: string, names: readonly string[], owner: str
 }
 
 function readKubeconfig(path: string): Value {
-  const documents = attempt(() => [...readDocuments(readFile(path))]);
-  if (documents instanceof InputError)
-    throw new UsageError(
-      `${path}${documents.position ? `:${documents.position.line}` : ""} cannot be read: ${documents.message}`,
-    );
-  return documents.find(({ value }) => value !== null)?.value ?? null;
+  const config = attempt(() => parseKubeconfig(readFile(path)));
+  if (config instanceof InputError) throw config.asUsageError(path);
+  return config;
+}
+
+/** Throws an `InputError`. */
+export function parseKubeconfig(bytes: Uint8Array): Value {
+  return [...readDocuments(bytes)].find(({ value }) => value !== null)?.value ?? null;
 }
 
 function inClusterConfig({

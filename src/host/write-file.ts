@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import {
   chmodSync,
+  chownSync,
   existsSync,
   lstatSync,
   readlinkSync,
@@ -44,17 +45,17 @@ export function destinationOf(file: string): string {
   return isLink ? destinationOf(resolve(folder, readlinkSync(file))) : join(folder, basename(file));
 }
 
-/** What a file that is mounted by itself, or lies in a folder that is closed to us, says to being replaced. */
-const CANNOT_REPLACE = new Set(["EBUSY", "EACCES", "EPERM", "EROFS"]);
+/** What a file that is mounted by itself, lies in a closed folder or has an unknown owner says to being replaced. */
+const CANNOT_REPLACE = new Set(["EBUSY", "EACCES", "EPERM", "EROFS", "EINVAL"]);
 
-/** Writes a file whole or not at all, with the mode that it had. A pipe or device is just written to. Throws a `UsageError`. */
+/** Writes a file whole or not at all, with the mode and owner that it had. A pipe or device is just written to. Throws a `UsageError`. */
 export function writeAtomically(file: string, text: string): void {
   refuseIfRead(file);
   writing(file, () => {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (stats?.isFile() === false || isStreamName(file)) return writeFileSync(file, text);
     try {
-      return replace(destinationOf(file), text, stats && stats.mode & 0o777);
+      return replace(destinationOf(file), text, stats && stats.mode & 0o777, stats);
     } catch (error) {
       if (!stats || !CANNOT_REPLACE.has(errorCode(error) ?? "")) throw error;
       return writeFileSync(file, text);
@@ -71,11 +72,13 @@ export function writePrivately(file: string, text: string): void {
   });
 }
 
-function replace(file: string, text: string, mode: number | undefined): void {
+function replace(file: string, text: string, mode: number | undefined, owner?: { uid: number; gid: number }): void {
   const draft = join(dirname(file), `.holdshort-${randomUUID()}`);
   try {
     writeFileSync(draft, text, { mode, flag: "wx" });
     if (mode !== undefined) chmodSync(draft, mode);
+    // Under sudo, the file must not become root's.
+    if (owner && process.getuid?.() === 0) chownSync(draft, owner.uid, owner.gid);
     renameSync(draft, file);
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);
