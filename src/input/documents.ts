@@ -3,7 +3,7 @@ import { reserve } from "../core/memory.js";
 import type { Path, Value } from "../core/value.js";
 import { pastLimit } from "./input-error.js";
 import { jsonTree } from "./json-tree.js";
-import { isFaithful, measureJsonObject, tryParseJson } from "./json.js";
+import { isFaithful, jsonFaultLine, measureJsonObject, tryParseJson } from "./json.js";
 import type { LongValues } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { Segment } from "./source.js";
@@ -60,6 +60,8 @@ export class Document {
 export interface ReadOptions {
   /** Hold JSON to YAML's rules, as OLM does: `"\/"` is then an error. */
   jsonAsYaml?: boolean;
+  /** Refuse what is valid only as YAML, as conftest and opa do for a `.json` file. */
+  jsonOnly?: boolean;
   /** Pass over the documents whose text lacks this word. */
   mentioning?: string;
   skim?: Skim;
@@ -71,14 +73,15 @@ export interface ReadOptions {
  */
 export function* readDocuments(content: Uint8Array | EncodedFile, options: ReadOptions = {}): Generator<Document> {
   const file = content instanceof EncodedFile ? content : new EncodedFile(content);
-  for (const segment of splitDocuments(file, options.mentioning)) yield* readSegment(segment, options);
+  const segments = options.jsonOnly ? [file.segment(0, file.raw.text.length)] : splitDocuments(file, options.mentioning);
+  for (const segment of segments) yield* readSegment(segment, options);
 }
 
 /** What `JSON.parse` may take, which cannot be stopped once it runs. */
 const BYTES_PER_JSON_VALUE = 64;
 
 /** Between two separators stand JSON objects in a row, one JSON array, or one YAML document. */
-function* readSegment(segment: Segment, { jsonAsYaml = false, skim }: ReadOptions): Generator<Document> {
+function* readSegment(segment: Segment, { jsonAsYaml = false, jsonOnly, skim }: ReadOptions): Generator<Document> {
   const { source, text } = segment;
   const nextObject = /[ \t\r\n]*\{|^[ \t\r\n]*\[/y;
   let consumed = 0;
@@ -100,7 +103,16 @@ function* readSegment(segment: Segment, { jsonAsYaml = false, skim }: ReadOption
   }
   if (consumed > 0 && text.slice(consumed).trim() === "") return;
   const rest = withinLimit(new Segment(source, segment.start + consumed, segment.end));
-  yield new Document(parseYaml(rest, skim));
+  yield new Document(jsonOnly ? parseOtherJson(rest) : parseYaml(rest, skim));
+}
+
+/** A JSON text that is neither an object nor an array, or one past a limit. */
+function parseOtherJson(segment: Segment): Parsed {
+  const { text } = segment;
+  if (text.trim() === "" || tryParseJson(text) !== undefined) return parseYaml(segment);
+  const line = jsonFaultLine(text);
+  const offset = line === undefined ? text.search(/\S/) : text.split("\n", line - 1).join("\n").length + Math.min(line - 1, 1);
+  throw segment.syntaxError("it is not valid JSON", offset);
 }
 
 /** `value` is what `JSON.parse` gave, if that lost nothing. JSON is also YAML, so the same tree serves it. */

@@ -13,7 +13,7 @@ import { lookupPath } from "../rego/values/collections.js";
 import { isObject } from "../rego/values/value.js";
 import type { PlainObject } from "../rego/values/value.js";
 import { dataError } from "./checks.js";
-import { isConfigFile } from "./documents.js";
+import { isConfigFile, isJsonFile } from "./documents.js";
 import { placeOf, PolicyFault } from "./fault.js";
 
 /** As OPA loads data: the names of sub-folders become keys, and the names of files do not. Throws a `PolicyFault`. */
@@ -35,7 +35,7 @@ export async function readData(paths: readonly string[]): Promise<ValueMap> {
 }
 
 function addFile(data: ValueMap, file: string, folders: readonly string[], bytes: Uint8Array | InputError): void {
-  const documents = bytes instanceof InputError ? bytes : attempt(() => [...readDocuments(bytes)]);
+  const documents = bytes instanceof InputError ? bytes : attempt(() => [...readDocuments(bytes, { jsonOnly: isJsonFile(file) })]);
   if (documents instanceof InputError) {
     const { reason, at } = cannotRead(file, documents);
     throw new PolicyFault(dataError, reason, at);

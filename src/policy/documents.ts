@@ -20,6 +20,11 @@ export function isConfigFile(path: string): boolean {
   return /\.(?:ya?ml|json)$/i.test(path);
 }
 
+/** conftest and opa choose their parser by a file's name. */
+export function isJsonFile(path: string): boolean {
+  return /\.json$/i.test(path);
+}
+
 const OTHER_FORMAT =
   /^(?:dockerfile|jenkinsfile|\.env)(?:\.|$)|^nginx\.conf$|\.(?:cue|dockerfile|edn|env|groovy|hcl|hocon|ini|jsonc|jsonnet|properties|spdx|textproto|tf|tfvars|toml|vcl|xml)$/i;
 

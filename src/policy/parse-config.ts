@@ -8,7 +8,7 @@ import type { Builtins, CallContext } from "../rego/builtins/builtin.js";
 import { BuiltinFailure, fail } from "../rego/error.js";
 import { toBytes } from "../rego/values/text.js";
 import { ANY, ARRAY } from "../rego/values/value.js";
-import { combine, inputsIn, needsOtherParser } from "./documents.js";
+import { combine, inputsIn, isJsonFile, needsOtherParser } from "./documents.js";
 
 // conftest's own built-ins. Two of them open any file, so they are for policy that the user chose.
 
@@ -22,8 +22,8 @@ function reading<Result>(read: () => Result): Result {
 }
 
 /** Several documents make an array. */
-export function parseConfig(bytes: Uint8Array): Value {
-  const values = [...readDocuments(bytes)].map(({ value }) => value).filter((value) => value !== null);
+export function parseConfig(bytes: Uint8Array, jsonOnly = false): Value {
+  const values = [...readDocuments(bytes, { jsonOnly })].map(({ value }) => value).filter((value) => value !== null);
   return values.length > 1 ? values : (values[0] ?? null);
 }
 
@@ -34,17 +34,17 @@ function besideCaller({ site }: CallContext, path: string): string {
 
 export const CONFTEST_BUILTINS: Builtins = {
   parse_config: pure([string, string], ANY, (parser, text) =>
-    parser === "yaml" || parser === "json" ? reading(() => parseConfig(toBytes(text))) : unsupported(),
+    parser === "yaml" || parser === "json" ? reading(() => parseConfig(toBytes(text), parser === "json")) : unsupported(),
   ),
   parse_config_file: contextual([string], ANY, (context, path) =>
-    reading(() => parseConfig(readFile(besideCaller(context, path)))),
+    reading(() => parseConfig(readFile(besideCaller(context, path)), isJsonFile(path))),
   ),
   parse_combined_config_files: contextual([strings], ARRAY, (context, paths) => {
     const files = paths.map((path) => besideCaller(context, path));
     return reading(() =>
       combine(
         files.flatMap((file) =>
-          [...readDocuments(readFile(file))].flatMap((document) => [...inputsIn({ file, document })]),
+          [...readDocuments(readFile(file), { jsonOnly: isJsonFile(file) })].flatMap((document) => [...inputsIn({ file, document })]),
         ),
       ),
     );

@@ -118,3 +118,29 @@ test("opa's coverage is held to the threshold", () => {
     coverage: { files: { "policy/a.rego": { coverage: 50 } } },
   });
 });
+
+const READERS = {
+  "policy/main.rego": 'package main\ndeny contains "unread" if { input.ask; not parse_config_file("../data/a.json") }',
+  "ask.yaml": "ask: true",
+  "sound.json": "{}",
+};
+
+test.for([
+  "a: 1",
+  "{a: 1}",
+  '{"a": 1,}',
+  '# note\n{"a": 1}',
+  '{"a": 1}\n---\n{"b": 2}',
+  '---\n{"a": 1}',
+  "{\"a\": 'b'}",
+  '{"a": "\\/"}\r\n',
+])("a .json file that holds %j is passed only if conftest passes it", (text) => {
+  const cwd = scratch({ ...READERS, "data/a.json": text });
+  const uses = ["data", "data --parser yaml", "- --parser json", "sound.json -d data", "ask.yaml"];
+  for (const args of uses.map((line) => line.split(" "))) {
+    const theirs = spawnSync("conftest", ["test", ...args], { cwd, input: text }).status === 0;
+    // conftest's YAML parser lacks one escape of JSON's.
+    if (text.includes("\\/") && args.includes("yaml")) continue;
+    expect([args, holdshort(["policy", "check", ...args], { cwd, input: text }).status === 0]).toEqual([args, theirs]);
+  }
+});

@@ -8,7 +8,7 @@ import { readDocuments } from "../../input/documents.js";
 import { entryType, readFile } from "../../input/files.js";
 import { attempt, InputError } from "../../input/input-error.js";
 import { filesBelow } from "../../input/walk.js";
-import { inputsIn, isConfigFile, needsOtherParser } from "../../policy/documents.js";
+import { inputsIn, isConfigFile, isJsonFile, needsOtherParser } from "../../policy/documents.js";
 import type { PolicyInput } from "../../policy/documents.js";
 import { compilePattern } from "../../schema/re2.js";
 import type { IsExcluded } from "../../subjects/subject-type.js";
@@ -35,6 +35,8 @@ export interface ConfigFiles {
   /** How many a pattern left out. */
   excluded: number;
   isStream: boolean;
+  /** Without one, each file's name decides. */
+  parser?: string;
 }
 
 export async function findConfigFiles(
@@ -56,12 +58,13 @@ export async function findConfigFiles(
       foreign: [],
       excluded: 0,
       isStream: true,
+      parser,
     };
   }
   if (type !== "folder") {
     const content =
       !parser && needsOtherParser(path) ? new InputError("syntax", "holdshort reads YAML and JSON only") : undefined;
-    return { path, files: [{ file: path, content }], foreign: [], excluded: 0, isStream: false };
+    return { path, files: [{ file: path, content }], foreign: [], excluded: 0, isStream: false, parser };
   }
   const all = [...filesBelow(path)];
   const reached = all.filter(({ path: file }) => !ignored?.test(file) && !isExcluded(file, false));
@@ -73,11 +76,12 @@ export async function findConfigFiles(
     foreign: reached.map(({ path: file }) => file).filter(needsOtherParser),
     excluded: all.length - reached.length,
     isStream: false,
+    parser,
   };
 }
 
 /** Parses each document when it is asked for, and records what cannot be read. */
-export function* readInputs({ files, foreign, isStream }: ConfigFiles, out: Recorder): Generator<PolicyInput> {
+export function* readInputs({ files, foreign, isStream, parser }: ConfigFiles, out: Recorder): Generator<PolicyInput> {
   for (const file of foreign)
     out.skip(inputUnreadable, {
       cause: "off",
@@ -90,7 +94,8 @@ export function* readInputs({ files, foreign, isStream }: ConfigFiles, out: Reco
     let isEmpty = true;
     try {
       if (content instanceof InputError) throw content;
-      for (const document of readDocuments(content ?? readFile(file))) {
+      const jsonOnly = parser ? parser === "json" : !isStream && isJsonFile(file);
+      for (const document of readDocuments(content ?? readFile(file), { jsonOnly })) {
         for (const input of inputsIn({ file, document })) {
           isEmpty = false;
           yield input;
