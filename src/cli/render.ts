@@ -21,7 +21,8 @@ Exit status: 0 all was rendered, 1 an error stands in the way, 2 something was l
 
 Examples:
   holdshort render clusters/production --fetch
-  holdshort render charts/web -f production.yaml`;
+  holdshort render charts/web -f production.yaml
+  holdshort render deploy --show-values | kubectl apply -f -`;
 
 export function addRenderCommand(program: Command, finish: Finish): void {
   const kinds = PATH_KINDS.filter((kind) => findType(kind)?.givesObjects);
@@ -36,7 +37,7 @@ export function addRenderCommand(program: Command, finish: Finish): void {
     .option("--against <path>", "a snapshot of the cluster to render charts for", addWhole);
   addRenderFlags(command)
     .addOption(plainHttpFlag())
-    .option("--show-values", "print the data of Secrets too")
+    .option("--show-values", "print secrets too; without it, the API server refuses each object that has one hidden")
     .addHelpText("after", EXAMPLES);
 
   addConfigFlags(command).action(async (paths: string[], flags: Flags) => {

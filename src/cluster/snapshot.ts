@@ -11,7 +11,8 @@ import type { SavedFormat } from "../input/saved.js";
 import { secretData } from "../k8s/resource.js";
 import { standInFor } from "../k8s/withheld.js";
 import type { SavedFact } from "./fact-store.js";
-import { isSecret, withholdSecrets } from "./withhold.js";
+import { renamesFor, withRenames } from "./secret-names.js";
+import { isSecret, objectsWithin, withholdSecrets } from "./withhold.js";
 import type { Secrets } from "./withhold.js";
 
 const FORMAT: SavedFormat = { format: "holdshort-snapshot", formatVersion: 2 };
@@ -34,20 +35,24 @@ const SENSITIVE: readonly [start: RegExp, holds: string][] = [
 /** What decides about other objects has been cut down to that already, and its rules must stay as they are. */
 const IS_CLUSTER_STATE = /^state of /;
 
+/** These keys name releases and charts, which a replay asks for by the names that the user gives. */
+const IS_AS_GIVEN = /^(?:release|chart|outline of|command for) /;
+
 /** With stand-ins for all that may be secret. */
 export function toSnapshot(facts: ReadonlyMap<string, readonly [string, SavedFact][]>, secrets: Secrets): Snapshot {
   const sorted = Object.fromEntries(
     [...facts].map(([name, entries]) => [name, Object.fromEntries(entries.toSorted(([a], [b]) => compareText(a, b)))]),
   );
-  const copies = withholdSecrets(
-    [...facts.values()].flat().filter(([key]) => !IS_CLUSTER_STATE.test(key)),
-    secrets,
-  );
+  const entries = [...facts.values()].flat().filter(([key]) => !IS_CLUSTER_STATE.test(key));
+  const given = [...facts.keys(), ...entries.map(([key]) => key).filter((key) => IS_AS_GIVEN.test(key))];
+  const renames = renamesFor([...objectsWithin(entries)], secrets.inNames, given.join("\n"));
+  const copies = withholdSecrets(entries, secrets, { renames });
   const text = JSON.stringify(sorted, (_, value: Value) =>
     typeof value === "bigint" ? Number(value) : (copies.get(value) ?? value),
   );
   const { formatVersion } = FORMAT;
-  return { formatVersion, takenAt: new Date().toISOString(), contexts: asContexts(tryParseJson(text) ?? {}) };
+  const contexts = asContexts(tryParseJson(withRenames(text, renames)) ?? {});
+  return { formatVersion, takenAt: new Date().toISOString(), contexts };
 }
 
 /** What sensitive things it holds. */

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { deployment, object, widget } from "../../test/support/objects.js";
 import { looksSecret } from "../k8s/secret-words.js";
 import { isWithheld } from "../k8s/withheld.js";
+import { toSnapshot } from "./snapshot.js";
 import { Secrets, withholdSecrets } from "./withhold.js";
 
 const saved = (...objects): any[] => [...withholdSecrets(objects, new Secrets()).values()];
@@ -64,4 +65,31 @@ test("so are the argument after a secret-looking flag, and the options of a volu
   );
   expect(JSON.stringify([pod, volume])).not.toContain("canary");
   expect(pod.spec.containers[0].args.filter((arg) => !isWithheld(arg))).toEqual(args.toSpliced(1, 1));
+});
+
+function snapshotOf(password, secrets = new Secrets()) {
+  const name = `db-${password}`;
+  const objects = [
+    object("v1", "Secret", "s", { stringData: { password } }),
+    object("v1", "Service", name),
+    object("v1", "Pod", "p", { spec: { subdomain: name, containers: [{ image: "postgres", args: [password] }] } }),
+  ];
+  const facts: any = [
+    ["release default/r", { value: objects }],
+    [`get /api/v1/namespaces/default/services/${name}`, { value: objects[1] }],
+  ];
+  return toSnapshot(new Map([["c", facts]]), secrets).contexts.c as any;
+}
+
+test("a name that holds a password is changed wherever it stands, so that references and facts still meet", () => {
+  const facts = snapshotOf("a-long-canary");
+  const [, service, pod] = facts["release default/r"].value;
+  const { name } = service.metadata;
+  expect(JSON.stringify(facts)).not.toContain("canary");
+  expect([name.length, name.slice(0, 3), pod.spec.subdomain]).toEqual(["db-a-long-canary".length, "db-", name]);
+  expect(facts[`get /api/v1/namespaces/default/services/${name}`].value).toEqual(service);
+});
+
+test.for(["postgres", "admin"])("a name that has the password %s in it by chance stays", (password) => {
+  expect(snapshotOf(password)["release default/r"].value[1].metadata.name).toBe(`db-${password}`);
 });

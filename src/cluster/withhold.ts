@@ -42,9 +42,11 @@ const FREE_TEXT = new Set([
 const NEVER_SECRET = new Set(["apiVersion", "kind", "managedFields"]);
 
 /** Where a scalar stands in an object. */
-interface Site {
+export interface Site {
   isFreeText: boolean;
   isUnderSecretKey: boolean;
+  /** Its key, the name of the variable whose value it is, or the flag before it. */
+  name: string;
 }
 
 type Scalar = string | number | bigint;
@@ -54,12 +56,11 @@ export function mapScalars(object: Value, replace: (scalar: Scalar, site: Site) 
   const isCustom = !isBuiltIn(refOf(object));
   function walk(value: Value, site: Site, isTop = false): Value {
     if (Array.isArray(value))
-      return value.map((item, index) =>
-        walk(
-          item,
-          site.isFreeText && isValueOfSecretFlag(item, value[index - 1]) ? { ...site, isUnderSecretKey: true } : site,
-        ),
-      );
+      return value.map((item, index) => {
+        const flag = value[index - 1];
+        const isFlagged = site.isFreeText && isValueOfSecretFlag(item, flag);
+        return walk(item, isFlagged ? { ...site, isUnderSecretKey: true, name: stringAt(flag) } : site);
+      });
     if (!isMap(value)) return value === null || typeof value === "boolean" ? value : replace(value, site);
     const entries = Object.entries(value).map(([key, inner]): [string, Value] => {
       if (NEVER_SECRET.has(key) && (isTop || !site.isFreeText)) return [key, inner];
@@ -67,11 +68,11 @@ export function mapScalars(object: Value, replace: (scalar: Scalar, site: Site) 
       // A variable or a header has its name beside its value.
       const name = key === "value" ? stringAt(value, "name") : key;
       const isUnderSecretKey = site.isUnderSecretKey || (isFreeText && (looksSecret(name) || key === LAST_APPLIED));
-      return [key, walk(inner, { isFreeText, isUnderSecretKey })];
+      return [key, walk(inner, { isFreeText, isUnderSecretKey, name })];
     });
     return Object.fromEntries(entries);
   }
-  return walk(object, { isFreeText: false, isUnderSecretKey: false }, true);
+  return walk(object, { isFreeText: false, isUnderSecretKey: false, name: "" }, true);
 }
 
 export function isSecret(value: Value | undefined): value is ValueMap {
@@ -88,9 +89,11 @@ export class Secrets {
   readonly known = new Set<string>();
   /** Whole texts that were made from a secret, or may have been. */
   readonly derived = new Set<string>();
+  /** The parts of objects' names that were made from a secret, or may have been. */
+  readonly inNames = new Set<string>();
 }
 
-function* objectsWithin(value: unknown): Generator<ValueMap> {
+export function* objectsWithin(value: unknown): Generator<ValueMap> {
   if (isMap(value) && typeof value.kind === "string" && isMap(value.metadata)) yield value;
   else if (Array.isArray(value) || isMap(value)) for (const inner of Object.values(value)) yield* objectsWithin(inner);
 }
@@ -101,6 +104,12 @@ function spellingsOf(secret: string): string[] {
   return [secret, secret.trim(), base64, ...escaped].filter(Boolean);
 }
 
+export interface WithholdOptions {
+  /** The names that hold a secret, each with the one that will take its place. */
+  renames?: ReadonlyMap<string, string>;
+  onWithheld?: (text: string) => void;
+}
+
 /**
  * For each object within `facts`, its copy with stand-ins for all that may be secret. Equal values stay equal, which
  * the checks need. The key is thrown away, so no value can be guessed from its stand-in.
@@ -108,7 +117,7 @@ function spellingsOf(secret: string): string[] {
 export function withholdSecrets(
   facts: unknown,
   { known, derived }: Secrets,
-  onWithheld?: (text: string) => void,
+  { renames, onWithheld }: WithholdOptions = {},
 ): Map<unknown, Value> {
   const key = randomBytes(32);
   function standIn(text: string): string {
@@ -119,7 +128,7 @@ export function withholdSecrets(
 
   // The report names objects, so a word of such a name is no secret, even if a Secret holds it too.
   const names = new Set(objects.map(refOf).flatMap(({ name, namespace = "" }) => [name, namespace]));
-  const allNames = [...names].join("\n");
+  const allNames = [...names].map((name) => renames?.get(name) ?? name).join("\n");
   const secrets = [...known, ...objects.filter(isSecret).flatMap(secretTexts)].filter((one) => !allNames.includes(one));
   const spellings = new Set(secrets.flatMap(spellingsOf));
   const parts = [...spellings].filter(({ length }) => length >= SHORTEST_PART);
@@ -158,7 +167,7 @@ export function withholdSecrets(
 export function concealer(objects: readonly Value[], secrets: Secrets): (message: string) => string {
   const withheld = once(() => {
     const texts = new Set<string>();
-    withholdSecrets(objects, secrets, (text) => texts.add(text));
+    withholdSecrets(objects, secrets, { onWithheld: (text) => texts.add(text) });
     return [...texts].toSorted((a, b) => b.length - a.length);
   });
   return (message) =>
