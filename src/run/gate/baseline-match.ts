@@ -6,6 +6,7 @@ import { identify, plainPath } from "../../core/identity.js";
 import type { Identified } from "../../core/identity.js";
 import type { Judgement } from "../../core/report.js";
 import { isWithin } from "../../input/files.js";
+import { findType } from "../subject-types.js";
 import { ancestorsOf, baselinePaths, isGone, realPath } from "./baseline-paths.js";
 import type { Baseline } from "./baseline.js";
 
@@ -42,12 +43,18 @@ function inItsFile({ fault, subject, file, isOnDisk }: Placed<Known>): string {
   return JSON.stringify([fault, file, isOnDisk && isWithin(file, subject) ? "" : subject]);
 }
 
+function inAnyFile({ fault, subject, message }: Placed<Known>): string {
+  return JSON.stringify([fault, subject, message]);
+}
+
 export interface BaselineMatch {
   known: Set<Finding>;
   /** How many entries did not come up, though the run covered them. */
   gone: number;
   /** How many are about subjects that were no part of the run. */
   elsewhere: number;
+  /** For a file of the baseline that is gone, the one in which its findings now count as new. */
+  renames: Map<string, string>;
 }
 
 /** Each entry stands for one finding at most, and for none that has become more severe. */
@@ -78,9 +85,18 @@ export function matchBaseline(baseline: Baseline, judged: readonly Judgement[]):
   // Among twins, the new one is the one with other words.
   pair(waiting, (one) => `${inItsFile(one)} ${one.message}`);
   pair(waiting, inItsFile);
-  // An object whose file no longer exists has moved with its fault.
-  const hasMoved = ({ item, isOnDisk, file }: Placed<Known>): boolean => isOnDisk && !!item.object && isGone(file);
-  pair([...waiting].filter(hasMoved), ({ fault, subject }) => `${fault} ${subject}`);
+  // In a chart or an overlay a name stands for one object, whichever file has it. Loose files may have it once for each
+  // cluster, and there the entry of a deleted file must not cover the same mistake in another.
+  const installs = new Set(judged.filter(({ kind }) => isOneInstall(kind)).map(({ id }) => toReal(id)));
+  const homeless = [...waiting].filter(({ item, isOnDisk, file }) => isOnDisk && item.object?.name && isGone(file));
+  pair(
+    homeless.filter(({ subject }) => installs.has(subject)),
+    inAnyFile,
+  );
+  const renames = likelyRenames(
+    homeless.filter((entry) => waiting.has(entry)),
+    findings.filter(({ item }) => !known.has(item)),
+  );
 
   const [ids, realIds] = [new Set(judged.map(({ id }) => plainPath(id))), new Set(subjects)];
   const isBelowSubject = remember((file: string) => ancestorsOf(file).some((path) => realIds.has(path)));
@@ -90,5 +106,21 @@ export function matchBaseline(baseline: Baseline, judged: readonly Judgement[]):
     return realIds.has(subject) || isGone(file) || (isWithin(file, subject) && isBelowSubject(file));
   };
   const gone = [...waiting].filter(isCovered).length;
-  return { known, gone, elsewhere: waiting.size - gone };
+  return { known, gone, elsewhere: waiting.size - gone, renames };
+}
+
+function isOneInstall(kind: string): boolean {
+  const type = findType(kind);
+  return type?.givesObjects === true && type.inRest === undefined;
+}
+
+function likelyRenames(entries: readonly Placed<Known>[], findings: readonly Placed<Finding>[]): Map<string, string> {
+  if (entries.length === 0) return new Map();
+  const filesToday = new Map(findings.map((finding) => [inAnyFile(finding), finding.item.location?.file]));
+  return new Map(
+    entries.flatMap((entry) => {
+      const [from, to] = [entry.item.location?.file, filesToday.get(inAnyFile(entry))];
+      return from && to ? [[from, to]] : [];
+    }),
+  );
 }

@@ -34,6 +34,8 @@ export interface Extent {
   excludedPaths?: number;
 }
 
+const MOST_RENAMES = 5;
+
 /** Every report is made here: severities first, then waivers, then the baseline. None of them lifts a skip. */
 export function conclude(
   judged: readonly Judgement[],
@@ -45,7 +47,7 @@ export function conclude(
   const refused = new Set<string>();
   const merged = mergeById(judged).map((judgement) => settleSkips(judgement, options));
   const configured = config ? applyConfig(merged, config, isPartial, refused) : merged;
-  const { known, gone = 0, elsewhere = 0 } = baseline ? matchBaseline(baseline, configured) : {};
+  const { known, gone = 0, elsewhere = 0, renames = [] } = baseline ? matchBaseline(baseline, configured) : {};
   const inBaseline = (finding: Finding): Finding | Skip =>
     known?.has(finding) ? { ...waive(finding, "it is in the baseline"), isInBaseline: true } : finding;
   const judgements = known ? configured.map((judgement) => sift(judgement, inBaseline, refused)) : configured;
@@ -55,6 +57,9 @@ export function conclude(
     config?.baseline && !baseline && `The baseline ${config.baseline} does not exist, so every finding counts.`,
     refused.size > 0 && `${listOf([...refused])} cannot be waived or lowered here, since judging stopped there.`,
     gone > 0 && !isPartial && `${countOf(gone, "finding")} of the baseline did not come up.`,
+    ...[...renames]
+      .slice(0, MOST_RENAMES)
+      .map(([from, to]) => `If ${from} was renamed to ${to}, change that path in the baseline too.`),
   ].filter((remark) => typeof remark === "string");
   return {
     ...buildReport(judgements, { failOnWarn, notes: [...notes, ...remarks] }),

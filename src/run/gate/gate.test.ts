@@ -132,13 +132,17 @@ describe("a baseline", () => {
     expect((await check([`${root}/deploy`], { baseline: await readBaseline(`${root}/next.json`) })).verdict).toBe("go");
   });
 
-  test("follows a file that was renamed, but not a fault that was fixed in one file and made in another", async () => {
-    const root = scratch(FILES);
-    const baseline = await check([`${root}/deploy`]);
-    renameSync(`${root}/deploy/b.yaml`, `${root}/deploy/c.yaml`);
-    expect(left(await check([`${root}/deploy`], { baseline }))).toEqual([]);
-    writeFileSync(`${root}/deploy/b.yaml`, "# fixed");
-    expect(left(await check([`${root}/deploy`], { baseline }))).toEqual(["hourly"]);
+  test("does not let the entry of a deleted file cover the same mistake in that object's twin", async () => {
+    const sound = { ...job("a"), apiVersion: "batch/v1" };
+    const root = scratch({ "staging/a.yaml": stream([job("a")]), "prod/a.yaml": stream([sound]) });
+    const baseline = await check([root]);
+    renameSync(`${root}/staging/a.yaml`, `${root}/prod/a.yaml`);
+    const report = await check([root], { baseline });
+    expect(left(report)).toEqual(["a"]);
+    expect(report.notes).toContainEqual(expect.stringMatching(/staging\/a.yaml was renamed to .+prod\/a.yaml, change/));
+
+    const edited = JSON.parse(JSON.stringify(baseline).replaceAll("staging/a.yaml", "prod/a.yaml"));
+    expect(left(await check([root], { baseline: edited }))).toEqual([]);
   });
 
   test("does not cover a policy's other result, or a finding that has become an error", async () => {
