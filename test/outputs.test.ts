@@ -129,6 +129,13 @@ describe("an output does not replace an input", () => {
     expect([read(file), read("first")]).toEqual([before, undefined]);
   });
 
+  test("nor the settings that another program finds by itself", () => {
+    const cwd = scratch({ ...INPUTS, "config/helm/repositories.yaml": "repositories: []" });
+    const args = ["check", "deploy", "-o", "json=config/helm/repositories.yaml"];
+    const { stderr } = holdshort(args, { cwd, env: { XDG_CONFIG_HOME: `${cwd}/config`, HELM_CONFIG_HOME: "" } });
+    expect(stderr).toContain("is an input of this run");
+  });
+
   test.for([
     ["chart", "shared/object.txt"],
     ["overlay", "shared/settings.env"],

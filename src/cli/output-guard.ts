@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync, rmSync, statSync } from "node:fs";
-import { basename } from "node:path";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
 import type { Command } from "commander";
 import { findConfigFiles } from "../commands/config/load.js";
 import { guardOutput, isSameFile, noteInputs, replacesInput } from "../host/read-guard.js";
@@ -70,6 +71,22 @@ export function guardOutputs(command: Command, args: readonly string[]): void {
     if (format === undefined || !savedReportAt(file, format)) guardOutput(file);
   }
   noteInputs(() => valuesOf(command.options.filter((option) => RENDERED_OPTIONS.has(option.name()))));
+  noteInputs(settingsOfPrograms);
+}
+
+/** What helm, git and podman read without being told to. */
+function settingsOfPrograms(): string[] {
+  const { XDG_CONFIG_HOME, HELM_CONFIG_HOME, DOCKER_CONFIG } = process.env;
+  const home = XDG_CONFIG_HOME || join(homedir(), ".config");
+  const named = ["HELM_REPOSITORY_CONFIG", "HELM_REGISTRY_CONFIG", "GIT_CONFIG_GLOBAL", "CONTAINERS_CONF"];
+  return [
+    ...named.flatMap((variable) => process.env[variable] || []),
+    ...["repositories.yaml", "registry"].map((name) => join(HELM_CONFIG_HOME || join(home, "helm"), name)),
+    ...["git", "containers"].map((name) => join(home, name)),
+    join(DOCKER_CONFIG || join(homedir(), ".docker"), "config.json"),
+    join(homedir(), ".gitconfig"),
+    ".git/config",
+  ];
 }
 
 /** After a run without a verdict, an earlier go must not be taken for its result. A baseline or other input stays. */

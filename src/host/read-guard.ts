@@ -48,6 +48,11 @@ export function unguardOutput(file: string): void {
   if (stats) guarded.delete(idOf(stats));
 }
 
+/** Whether an output is about to replace a file, so that it matters what the run reads. */
+export function hasGuardedOutput(): boolean {
+  return guarded.size > 0;
+}
+
 export function noteRead(stats: Stats): void {
   const flag = guarded.size > 0 ? guarded.get(idOf(stats)) : undefined;
   if (flag) Atomics.store(flag, 0, 1);

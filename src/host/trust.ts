@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { unique } from "../core/collections.js";
 import type { Environment } from "./proxy.js";
+import { noteInputs } from "./read-guard.js";
 
 /** Where Linux distributions and macOS keep the authorities that the machine trusts. */
 const SYSTEM_BUNDLES = [
@@ -28,6 +29,7 @@ export function trustedAuthorities(env: Environment = process.env): string[] {
     ...folders.flatMap((folder) => orNothing(() => readdirSync(folder).map((name) => join(folder, name)))),
     ...(env.NODE_EXTRA_CA_CERTS ? [env.NODE_EXTRA_CA_CERTS] : []),
   ];
+  noteInputs(() => files);
   const pattern = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
   const found = files.flatMap((file) => orNothing(() => [...(readFileSync(file, "latin1").match(pattern) ?? [])]));
   return unique([...found, ...rootCertificates]);

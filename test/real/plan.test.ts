@@ -209,6 +209,30 @@ describe.skipIf(problem)(`plan over ssh${problem ? ` (${problem})` : ""}`, () =>
     expect([insecure.status, readFileSync(`${insecure.cwd}/known`, "utf8")]).toEqual([0, knownHosts()]);
   });
 
+  test.for([
+    ["-o", "text=", "included"],
+    ["-o", "text=", "known hosts"],
+    ["-o", "text=", `key-${hostOf(GOOD)}`],
+    ["--save-facts", "", "bastion-key"],
+    ["--save-facts", "", "unrelated"],
+  ])("%s %s%s replaces no file that ssh finds by itself", ([flag, format, name]: any) => {
+    const names = ["included", "known hosts", `key-${hostOf(GOOD)}`, "bastion-key", "unrelated"];
+    const home = scratch(Object.fromEntries(names.map((one) => [one, "# mine\n"])));
+    const own = `Include ${home}/included
+      GlobalKnownHostsFile /nonexistent "${home}/known hosts"
+      IdentityFile ${home}/key-%n
+      Host ${hostOf(OTHER)}
+      IdentityFile ${home}/bastion-key
+      Host *\n`;
+    const { status } = run([GOOD], {
+      sshConfig: (text) => own + text,
+      change: (s) => (s.first.ssh = { ...s.first.ssh, bastion: `${hostOf(OTHER)}:${PORT}` }),
+      flags: [flag, `${format}${home}/${name}`],
+    });
+    const isIntact = readFileSync(`${home}/${name}`, "utf8") === "# mine\n";
+    expect([status, isIntact]).toEqual(name === "unrelated" ? [0, false] : [2, true]);
+  });
+
   const withoutKey = (text) => text.replace(/IdentityFile .*/, "IdentityFile none");
 
   test("a key from the document, without its last line end, also opens the bastion", () => {

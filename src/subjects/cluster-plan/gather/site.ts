@@ -16,6 +16,7 @@ import { askPeers } from "./peers.js";
 import { questionsFor } from "./questions.js";
 import { besideDocument, resolveReference } from "./resolve.js";
 import { NodeSession } from "./session.js";
+import { noteSshFiles } from "./ssh-files.js";
 import { makesFinalPass, launchFor, privilegeOf } from "./ssh.js";
 
 export interface GatherOptions {
@@ -67,6 +68,7 @@ async function askNodes(
     const configFile = sshConfig && folder.write("given", sshConfig.text);
     const given = { configFile, insecureHostKey, folder };
     const settings = { ...given, hasFinalPass: await makesFinalPass(cluster, given, deadline) };
+    await noteSshFiles(cluster, settings, deadline);
     const visit = async (declared: DeclaredNode): Promise<SiteFacts["nodes"][string]> => {
       try {
         const own = [...questions, ...activeQuestionsFor(cluster, declared, skipProbes)];

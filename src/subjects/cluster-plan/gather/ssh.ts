@@ -46,7 +46,7 @@ export function privilegeOf(cluster: DeclaredCluster, node: DeclaredNode): Privi
 /** How to get a shell on the node. No secret is among the arguments. Throws a `LookupError`. */
 export function launchFor(cluster: DeclaredCluster, node: DeclaredNode, settings: SshSettings): Launch {
   if (isLocal(node)) return { program: "sh", args: ["-s"] };
-  const { user, port, bastion, privateKey } = node.spec.ssh ?? {};
+  const { user, privateKey } = node.spec.ssh ?? {};
   const { folder } = settings;
   // ssh refuses a key that others can read, or that lacks its final line end.
   const key = privateKey && folder.write("key", `${resolveReference(cluster, "ssh.privateKey", privateKey)}\n`);
@@ -54,9 +54,7 @@ export function launchFor(cluster: DeclaredCluster, node: DeclaredNode, settings
   const args = [
     "-T",
     ["-F", folder.write("config", configFor(settings, user, key))],
-    user ? ["-l", user] : [],
-    port ? ["-p", String(port)] : [],
-    bastion ? ["-J", bastion] : [],
+    routeTo(node),
     key ? ["-o", "IdentitiesOnly=yes"] : [],
     // Here and not in the file, so that a jump host is never offered the node's password.
     password === undefined ? [] : ["-o", "BatchMode=no", "-o", "NumberOfPasswordPrompts=1"],
@@ -69,6 +67,21 @@ export function launchFor(cluster: DeclaredCluster, node: DeclaredNode, settings
     0o700,
   );
   return { program: "ssh", args, env: { ...process.env, SSH_ASKPASS: askpass, SSH_ASKPASS_REQUIRE: "force" } };
+}
+
+/** For `ssh -G`: the arguments with which each remote node is reached, but for the secrets. */
+export function destinationsOf(cluster: DeclaredCluster, settings: SshSettings): { config: string; args: string[] }[] {
+  return cluster.nodes
+    .filter((node) => !isLocal(node))
+    .map((node) => ({
+      config: settings.folder.write("config", configFor(settings, node.spec.ssh?.user)),
+      args: [...routeTo(node), "--", node.host],
+    }));
+}
+
+function routeTo({ spec }: DeclaredNode): string[] {
+  const { user, port, bastion } = spec.ssh ?? {};
+  return [user ? ["-l", user] : [], port ? ["-p", String(port)] : [], bastion ? ["-J", bastion] : []].flat();
 }
 
 const quoted = (path: string): string => `"${path.replaceAll(/["\\]/g, String.raw`\$&`)}"`;
