@@ -17,12 +17,14 @@ export interface WriteAnswer {
 
 export interface Write {
   method: "POST" | "PUT" | "PATCH" | "DELETE";
+  /** Otherwise a PATCH is a server-side apply. */
+  isMergePatch?: boolean;
   path: string;
   body?: Value;
   query?: Record<string, string>;
 }
 
-/** The only way in which holdshort itself changes a cluster. A PATCH is a server-side apply. */
+/** The only way in which holdshort itself changes a cluster. */
 export class ApiWriter extends ApiClient {
   constructor(
     signIn: () => Promise<Credentials>,
@@ -33,8 +35,9 @@ export class ApiWriter extends ApiClient {
   }
 
   /** A refusal is an answer. Throws a `LookupError` only if none came. */
-  async write({ method, path, body, query }: Write): Promise<WriteAnswer> {
-    const headers = { "content-type": method === "PATCH" ? "application/apply-patch+yaml" : "application/json" };
+  async write({ method, isMergePatch, path, body, query }: Write): Promise<WriteAnswer> {
+    const patchType = isMergePatch ? "application/merge-patch+json" : "application/apply-patch+yaml";
+    const headers = { "content-type": method === "PATCH" ? patchType : "application/json" };
     // The server reads an apply as YAML, which takes these characters only when they are escaped.
     const text =
       body === undefined

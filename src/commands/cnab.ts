@@ -26,7 +26,7 @@ import type { Installation } from "../subjects/cnab/installation/summary.js";
 import type { Action, BundleRequest } from "../subjects/cnab/request.js";
 import { judgementOf, recordStop } from "../subjects/cnab/stops.js";
 import { formatMinor, parseTarget } from "../version/kube-version.js";
-import { preparePolicy, sitePolicyOf, validateRequest } from "./options.js";
+import { preparePolicy, validateRequest } from "./options.js";
 
 export interface CnabOptions extends BundleRequest, PolicyOptions, GateOptions {}
 
@@ -56,10 +56,10 @@ async function withContext<Result>(
   validateCnabRequest(subject, options);
   const prepared = await preparePolicy(options);
   const out = new Recorder(subject, "cnab");
-  const policy = await sitePolicyOf(prepared, options.onPrint);
+  const [policy, onPrint] = [prepared.source, options.onPrint];
   const registries = new Registries(options);
   const report = (notes?: string[]): Report => conclude(prepared.withRemarks([judgementOf(out)]), options, { notes });
-  return work({ request: options, out, registries, policy, choices: choicesOf(options) }, report).finally(() =>
+  return work({ request: options, out, registries, policy, onPrint, choices: choicesOf(options) }, report).finally(() =>
     registries.close(),
   );
 }

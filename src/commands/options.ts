@@ -5,7 +5,6 @@ import { attempt } from "../input/input-error.js";
 import { validatePolicyOptions } from "../policy/options.js";
 import type { PolicyOptions } from "../policy/options.js";
 import type { PreparedPolicy } from "../policy/prepare.js";
-import type { SitePolicy } from "../policy/site-policy.js";
 import type { GateOptions } from "../run/gate/conclude.js";
 import { withDefaults } from "../run/gate/config.js";
 import type { PoolOptions } from "../run/pool/pool.js";
@@ -33,11 +32,4 @@ export async function preparePolicy(given: PolicyOptions & GateOptions): Promise
   if (options.policy?.length) return (await import("../policy/prepare.js")).openSitePolicy(options.policy, options);
   if (options.data?.length) throw new UsageError("data is for a policy to read, but no policy was given");
   return { seesWholeSubjects: false, withRemarks: (judgements) => judgements };
-}
-
-export async function sitePolicyOf(
-  { source }: PreparedPolicy,
-  onPrint?: (line: string) => void,
-): Promise<SitePolicy | undefined> {
-  return source && new (await import("../policy/site-policy.js")).SitePolicy(source, onPrint);
 }

@@ -355,8 +355,58 @@ describe("a transparent bundle", () => {
     expect(holdshort(["cnab", "uninstall", ...flags], { env }).status).toBe(0);
     const access = `-y --kubeconfig=${plane.kubeconfig} --kubeconfig-context=admin`;
     expect(readFileSync(`${bin}/kapp.calls`, "utf8")).toBe(
-      `version\ndeploy -a app -n ${namespace} -f - ${access}\n${manifest}version\ndelete -a app -n ${namespace} ${access}\n`,
+      `version\ndeploy -a app -n ${namespace} -f - ${access}\n${manifest}version\ndelete -a app -n ${namespace} --wait-ignored=false ${access}\n`,
     );
+  });
+
+  test("what is to stay has left kapp's app by the time that kapp runs", async () => {
+    const { at, flags, namespace } = await site();
+    const inSite = (...args) => kubectl(...args, "-n", namespace);
+    const ours = ["marked", "taken", "gone", "staying"];
+    done(await installBundle(transparent(ours.map((name) => settings(name))), at));
+    inSite("create", "configmap", "foreign");
+    const app = { labelKey: "kapp.k14s.io/app", labelValue: "1" };
+    inSite("create", "configmap", "app", `--from-literal=spec=${JSON.stringify(app)}`);
+    for (const name of [...ours, "foreign"]) {
+      inSite("label", "configmap", name, "kapp.k14s.io/app=1");
+      inSite("annotate", "configmap", name, `kapp.k14s.io/identity=v1;${namespace}//ConfigMap/${name};v1`);
+    }
+    inSite("annotate", "configmap", "marked", "staying", "holdshort/keep=true");
+    inSite("annotate", "configmap", "taken", "--overwrite", "holdshort/installation=other/app");
+
+    const members = `kubectl get configmaps -l kapp.k14s.io/app -o name -n ${namespace} --kubeconfig ${plane.kubeconfig}`;
+    const bin = scratch({ kapp: `#!/bin/sh\n{ ${members}; cat; } > "$0.saw"\n` }, 0o755);
+    const args = ["cnab", "upgrade", transparent([settings("staying")]), ...flags, "--deployer=kapp", "--allow-change"];
+    expect(holdshort(args, { env: { PATH: bin + delimiter + process.env.PATH } }).status).toBe(0);
+    expect(readFileSync(`${bin}/kapp.saw`, "utf8")).toMatch(
+      /^configmap\/gone\nconfigmap\/staying\n---[^]*rebaseRules:[^]*holdshort\/keep[^]*name: staying/,
+    );
+  });
+
+  // No package repository that CI uses has kapp.
+  test.skipIf(spawnSync("kapp", ["version"]).error)("the real kapp deletes only what the report lists", async () => {
+    const { at: place, names, namespace } = await site();
+    const at = { ...place, deployer: "kapp", timeoutSeconds: 60 };
+    const inSite = (...args) => kubectl(...args, "-n", namespace);
+    const left = () => names().filter((name) => !name.startsWith("app"));
+    const annotated = (name, annotations) => ({ ...settings(name), metadata: { name, annotations } });
+    const byHand = `${scratch({ "a.yaml": stream([settings("foreign")]) })}/a.yaml`;
+    spawnSync("kapp", ["deploy", "-y", "-a", "app", "-n", namespace, "-f", byHand, "--kubeconfig", plane.kubeconfig]);
+
+    const plain = ["gone", "marked", "updated", "last"].map((name) => settings(name));
+    const orphan = annotated("orphan", { "kapp.k14s.io/delete-strategy": "orphan" });
+    done(await installBundle(transparent([...plain, orphan, annotated("freed", { "holdshort/keep": "true" })]), at));
+    inSite("annotate", "configmap", "marked", "last", "holdshort/keep=true");
+    inSite("annotate", "configmap", "updated", "helm.sh/resource-policy=keep");
+    done(await upgradeBundle(transparent([settings("updated", { a: "new" }), settings("last"), settings("freed")]), at));
+    expect(left()).toEqual(["foreign", "freed", "last", "marked", "orphan", "updated"]);
+
+    // As a StatefulSet's controller would make it.
+    const label = JSON.parse(JSON.parse(inSite("get", "configmap", "app", "-o", "json")).data.spec).labelValue;
+    const made = { ...claim(), metadata: { name: "data", labels: { "kapp.k14s.io/app": label } } };
+    await plane.create(`/api/v1/namespaces/${namespace}/persistentvolumeclaims`, made);
+    done(await uninstallBundle(undefined, at));
+    expect(names()).toEqual(["foreign", "last", "marked", "orphan", "updated", "data"]);
   });
 
   test("what a deployer prints of a Secret is hidden", async () => {
@@ -449,6 +499,29 @@ describe("a rendered bundle", () => {
     expect([[...new Set(refused)].toSorted(), state()]).toEqual([["ConfigMap", "Service"], []]);
     expect(ids(report)).toContain("policy/warn");
     expect(JSON.stringify(report)).not.toMatch(/18273645|OTE4Mjcz/);
+  });
+
+  test("a policy judges the real values, and repeats a secret in no spelling", async () => {
+    const data = '{url: "https://$WORD.example.com", copy: $(echo $WORD | base64), loud: $(echo $WORD | tr a-z A-Z)}';
+    const bundle = withSecret(`cat > ${OUT} <<END\n{apiVersion: v1, kind: ConfigMap, metadata: {name: made}, data: ${data}}\nEND`);
+    const rules = `package main
+      deny contains {"msg": $"{input.metadata.name} points at {text}", "remedy": text, "seen": input.data} if {
+        some text in input.data
+        print(text)
+        not startswith(input.data.url, "https://good.")
+        endswith(input.data.url, ".example.com")
+      }`;
+    const run = async (showValues) => {
+      const printed: string[] = [];
+      const options = { policy: [scratch({ "p.rego": rules })], parameters: { word: "swordfish" }, showValues };
+      const { report } = await renderBundle(bundle, { ...options, onPrint: (line) => printed.push(line) });
+      return { report, printed };
+    };
+    const hidden = await run(false);
+    expect([hidden.report.verdict, hidden.printed.length]).toEqual(["no-go", 3]);
+    expect(hidden.report.findings[0]).toMatchObject({ message: "made points at ***", location: { file: "<manifest>" } });
+    expect(JSON.stringify(hidden)).not.toMatch(/swordfish|c3dvcmRm/i);
+    expect(JSON.stringify((await run(true)).report)).toContain("SWORDFISH");
   });
 
   test("kustomize's error does not repeat the manifest or a patch", async () => {

@@ -4,14 +4,14 @@ import { entryType } from "../../input/files.js";
 import { judgeObjects } from "../../objects/judge-objects.js";
 import type { Target, TargetChoices } from "../../objects/target.js";
 import type { Registries } from "../../oci/registry.js";
-import type { SitePolicy } from "../../policy/site-policy.js";
+import type { PolicySource } from "../../policy/source.js";
 import type { Cleared } from "./carry-out.js";
 import { claimTooLarge } from "./checks/events.js";
 import { INSTALLATION_CHECKS } from "./checks/installation.js";
 import { PERMISSION_CHECKS, rbacUndeclared } from "./checks/permissions.js";
 import type { Requested } from "./checks/permissions.js";
 import type { BundlePlan } from "./checks/plan.js";
-import { gatherInputs, secretsAmong, toBase64 } from "./inputs.js";
+import { gatherInputs, hasSecrets, toBase64 } from "./inputs.js";
 import type { Inputs } from "./inputs.js";
 import { stateOf } from "./installation/history.js";
 import type { InstallationHistory } from "./installation/history.js";
@@ -26,6 +26,7 @@ import { judgeOpaqueWork } from "./opaque-work.js";
 import { judgeOpenWork } from "./open-work.js";
 import { openSource, readPermissionFile, sourceOnRecord } from "./open.js";
 import { applyPolicy } from "./policy-view.js";
+import type { PolicySubject } from "./policy-view.js";
 import type { Action, BundleRequest } from "./request.js";
 import { valuesOf } from "./runtime/parameters.js";
 import { installationName, ActionSession } from "./session.js";
@@ -39,7 +40,8 @@ export interface ActionContext {
   request: BundleRequest;
   out: Recorder;
   registries: Registries;
-  policy?: SitePolicy;
+  policy?: PolicySource;
+  onPrint?: (line: string) => void;
   choices: TargetChoices;
 }
 
@@ -82,12 +84,23 @@ function detailsOf(
   };
 }
 
+/** The Rego compiler is loaded only when there is a policy. */
+async function runPolicy(subject: PolicySubject, inputs: Inputs, context: ActionContext): Promise<void> {
+  const { policy, onPrint, request, out } = context;
+  if (!policy) return;
+  if (typeof subject.objects !== "string" && hasSecrets(inputs) && !request.showValues)
+    return (await import("./discreet-policy.js")).applyPolicyDiscreetly(policy, subject, out, onPrint);
+  const { SitePolicy } = await import("../../policy/site-policy.js");
+  return applyPolicy(new SitePolicy(policy, onPrint), subject, out);
+}
+
 /** The manifest that an install would deploy, with no cluster to ask. */
 export async function judgeRender(
   given: string,
   target: Target,
-  { request, out, registries, policy }: ActionContext,
+  context: ActionContext,
 ): Promise<string | undefined> {
+  const { request, out, registries } = context;
   const source = await openSource(given, registries);
   const { bundle } = source;
   const { pattern } = bundle;
@@ -120,7 +133,7 @@ export async function judgeRender(
   await judgeDiscreetly(session, inputs, objects, (found) =>
     judgeManifest(objects, (install, to) => judgeObjects(install, target, to), found),
   );
-  applyPolicy(policy, { bundle, objects, details: detailsOf(session, inputs), secrets: secretsAmong(inputs) }, out);
+  await runPolicy({ bundle, objects, details: detailsOf(session, inputs) }, inputs, context);
   return manifest.foundation + manifest.rest;
 }
 
@@ -131,7 +144,7 @@ export async function judgeAction(
   cluster: LiveCluster,
   context: ActionContext,
 ): Promise<Cleared | undefined> {
-  const { request, out, registries, policy, choices } = context;
+  const { request, out, registries, choices } = context;
   const { namespace = cluster.usualNamespace, stateNamespace = namespace } = request;
   const isUninstall = action === "uninstall";
   // An uninstall must work when the bundle is long gone.
@@ -183,7 +196,7 @@ export async function judgeAction(
       }));
   if (!work) return undefined;
   const details = { ...detailsOf(session, inputs), ...work.details };
-  applyPolicy(policy, { bundle: source.bundle, objects: work.objects, details, secrets: secretsAmong(inputs) }, out);
+  await runPolicy({ bundle: source.bundle, objects: work.objects, details }, inputs, context);
 
   const record = recordFor(session, inputs, work, { history, earlier, deployer });
   if (!fitsInSecret(record))

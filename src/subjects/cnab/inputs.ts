@@ -114,9 +114,7 @@ function credentialsFor({ bundle, setting }: ActionSession): Injection[] {
     });
 }
 
-/** The credentials and `writeOnly` parameters that an image is given. */
-export function secretsAmong({ injections }: Inputs): string[] {
-  return injections
-    .filter(({ isSecret, content }) => isSecret && content.length > 0)
-    .map(({ content }) => Buffer.from(content).toString().trim());
+/** Whether an image is given a credential or a `writeOnly` parameter. */
+export function hasSecrets({ injections }: Inputs): boolean {
+  return injections.some(({ isSecret, content }) => isSecret && content.length > 0);
 }

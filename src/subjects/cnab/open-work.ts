@@ -14,6 +14,7 @@ import type { Deployment } from "./installation/deployers.js";
 import { entryOf, keyOf } from "./installation/history.js";
 import type { InstallationHistory } from "./installation/history.js";
 import { judgeOnCluster } from "./installation/judge-on-cluster.js";
+import type { KappIntent } from "./installation/kapp-app.js";
 import type { LiveCluster } from "./installation/live-cluster.js";
 import { prune, surveyDepartures } from "./installation/prune.js";
 import { surveyArrivals } from "./installation/survey.js";
@@ -118,7 +119,7 @@ export async function judgeOpenWork(
     summary: `${isUninstall ? "" : `apply ${countOf(inventory.length, "object")} with ${deployer} and `}delete ${countOf(pruning.length, "object")}`,
     namespacesToCreate,
     async prepare() {
-      const deploy = await prepareDeployer(session, deployer, manifest, deployment);
+      const deploy = await prepareDeployer(session, deployer, manifest, deployment, { inventory, retained, pruning });
       return async () => {
         await deploy();
         await prune(cluster, pruning, owner, request.signal);
@@ -138,12 +139,18 @@ async function prepareDeployer(
   deployer: string,
   manifest: FinalManifest | undefined,
   deployment: Deployment,
+  fates: Pick<KappIntent, "inventory" | "retained" | "pruning">,
 ): Promise<() => Promise<void>> {
-  if (deployer === "kapp") return requireProgram("kapp").then(() => () => runKapp(manifest, deployment));
+  const { action, source, name, namespace, request } = session.setting;
+  if (deployer === "kapp") {
+    await requireProgram("kapp");
+    const prunesData = request.pruneData === true;
+    const intent = { ...fates, name, namespace, owner: session.owner, prunesData, isUninstall: !manifest };
+    return () => runKapp(manifest, deployment, intent);
+  }
   if (!manifest) return async () => {};
   if (deployer === "kubectl") return requireProgram("kubectl").then(() => () => applyWithKubectl(manifest, deployment));
 
-  const { action, source, namespace, request } = session.setting;
   const reference = tryImageReference(deployer);
   if (!reference?.digest) throw new LookupError(`the deployer ${deployer} is not pinned by a digest`);
   const image = await session.pull(reference, reference.digest);

@@ -7,10 +7,12 @@ import { CRD_KIND, readCrd } from "../../../k8s/crd/model.js";
 import { groupKindOf } from "../../../k8s/resource.js";
 import type { FinalManifest } from "../manifest/finish.js";
 import { LineLog } from "../runtime/line-log.js";
+import { shieldFromKapp } from "./kapp-app.js";
+import type { KappIntent } from "./kapp-app.js";
 import type { LiveCluster } from "./live-cluster.js";
 import { FIELD_MANAGER } from "./survey.js";
 
-// The programs that can deploy a manifest. Each gets the text that was judged, and nothing else.
+// The programs that can deploy a manifest. Each gets the objects that were judged, and no others.
 
 export interface Deployment {
   cluster: LiveCluster;
@@ -87,17 +89,23 @@ async function untilServed({ objects }: FinalManifest, { cluster, signal }: Depl
 }
 
 /** Without a manifest it deletes the app. Throws a `LookupError`. */
-export function runKapp(manifest: FinalManifest | undefined, deployment: Deployment): Promise<void> {
+export async function runKapp(
+  manifest: FinalManifest | undefined,
+  deployment: Deployment,
+  intent: KappIntent,
+): Promise<void> {
   const { cluster, name, namespace } = deployment;
+  const config = await shieldFromKapp(cluster, intent);
   const args = [
     manifest ? "deploy" : "delete",
     "-a",
     name,
     "-n",
     namespace,
-    ...(manifest ? ["-f", "-"] : []),
+    // It would otherwise wait for ever for the Pods of a workload that stays, and for a StatefulSet's claims.
+    ...(manifest ? ["-f", "-"] : ["--wait-ignored=false"]),
     "-y",
     ...accessFlags(cluster.access, "kubeconfig-context"),
   ];
-  return call("kapp", args, manifest ? manifest.foundation + manifest.rest : "", deployment);
+  return call("kapp", args, manifest ? manifest.foundation + manifest.rest + config : "", deployment);
 }

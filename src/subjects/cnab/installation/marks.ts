@@ -11,6 +11,9 @@ export function holdsData(ref: Pick<ObjectRef, "apiVersion" | "kind">): boolean 
   return ["Namespace", CRD_KIND, "PersistentVolume", "PersistentVolumeClaim"].includes(groupKindOf(ref));
 }
 
+export const KEEP_ANNOTATIONS = ["holdshort/keep", "helm.sh/resource-policy"];
+export const KAPP_DELETE_STRATEGY = "kapp.k14s.io/delete-strategy";
+
 /** A bundle's manifest is often the output of a chart, so Helm's annotation counts too. */
 export function isKeptByRequest(object: Value): boolean {
   return annotationOf(object, "holdshort/keep") === "true" || isKept(object);

@@ -10,10 +10,10 @@ import { listSome } from "../../../core/words.js";
 import { CRD_KIND } from "../../../k8s/crd/model.js";
 import { annotationOf, groupKindOf } from "../../../k8s/resource.js";
 import type { Departure } from "../checks/changes.js";
-import { claimsTakenAlong } from "./claims.js";
+import { claimsTakenAlong, deletesClaims } from "./claims.js";
 import { keyOf } from "./history.js";
 import type { LiveCluster } from "./live-cluster.js";
-import { holdsData, isKeptByRequest, OWNER } from "./marks.js";
+import { holdsData, isKeptByRequest, KAPP_DELETE_STRATEGY, OWNER } from "./marks.js";
 import type { InventoryEntry } from "./record.js";
 import { refusalOf } from "./survey.js";
 
@@ -48,12 +48,15 @@ export interface PruneIntent {
   showValues?: boolean;
 }
 
-async function ownReasonToKeep(
-  cluster: LiveCluster,
-  { ref, live }: Owned,
-  prunesData: boolean,
-): Promise<string | undefined> {
-  if (isKeptByRequest(live)) return "it is annotated to be kept";
+/** On what holds data, kapp's mark is one that holdshort has put there, and it must give way to `--prune-data`. */
+function isMarkedToStay({ ref, live }: Owned): boolean {
+  const isOrphan = annotationOf(live, KAPP_DELETE_STRATEGY) === "orphan";
+  return isKeptByRequest(live) || (isOrphan && !holdsData(ref) && !deletesClaims(live, "whenDeleted"));
+}
+
+async function ownReasonToKeep(cluster: LiveCluster, owned: Owned, prunesData: boolean): Promise<string | undefined> {
+  const { ref, live } = owned;
+  if (isMarkedToStay(owned)) return "it is annotated to be kept";
   if (!prunesData && holdsData(ref)) return "it may hold data";
   const claims = await claimsTakenAlong(cluster, groupKindOf(ref), live);
   const needed = claims.filter(({ isKept }) => isKept || !prunesData).map(({ name }) => name);
@@ -107,6 +110,6 @@ export async function prune(
   for (const entry of entries.toReversed().toSorted((a, b) => rank(a) - rank(b))) {
     if (signal?.aborted) throw new LookupError("pruning was cancelled");
     const owned = await findOwned(cluster, entry, owner);
-    if (owned && !isKeptByRequest(owned.live)) await cluster.api.demand(owned.deletion, 404);
+    if (owned && !isMarkedToStay(owned)) await cluster.api.demand(owned.deletion, 404);
   }
 }

@@ -19,7 +19,7 @@ const WELL_FORMED_NAME = /^[a-z\d.:-]*$/;
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(WORDS) ?? [];
 
-function* textsIn(value: Value): Generator<string> {
+export function* textsIn(value: Value): Generator<string> {
   if (typeof value === "string") yield value;
   else if (Array.isArray(value)) for (const item of value) yield* textsIn(item);
   else if (isMap(value)) for (const item of Object.values(value)) yield* textsIn(item);
@@ -29,19 +29,18 @@ function wordsInValues(objects: readonly KubeObject[]): Set<string> {
   return new Set(objects.flatMap(({ value }) => [...textsIn(value)].flatMap(wordsOf)));
 }
 
-function publicRef(ref: ObjectRef): ObjectRef {
+export function publicRef(ref: ObjectRef): ObjectRef {
   return WELL_FORMED_NAME.test(ref.name) ? ref : { ...ref, name: HIDDEN };
 }
 
-function publicWords(objects: readonly KubeObject[]): Set<string> {
-  const names = objects.flatMap(({ ref, typedValue }) =>
+export function publicNames(objects: readonly KubeObject[]): string[] {
+  return objects.flatMap(({ ref, typedValue }) =>
     [...namesIn(typedValue)].filter((name) => name !== ref.name || WELL_FORMED_NAME.test(name)),
   );
-  return new Set(names.flatMap(wordsOf));
 }
 
 function concealer(objects: readonly KubeObject[]): (text: string, about: ObjectRef | undefined) => string {
-  const [names, inManifest] = [publicWords(objects), wordsInValues(objects)];
+  const [names, inManifest] = [new Set(publicNames(objects).flatMap(wordsOf)), wordsInValues(objects)];
   const inObject = remember((identity: string) =>
     wordsInValues(objects.filter(({ ref }) => identityOf(ref) === identity)),
   );

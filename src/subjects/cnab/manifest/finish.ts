@@ -9,7 +9,7 @@ import type { KubeObject } from "../../../k8s/object.js";
 import { groupKindOf } from "../../../k8s/resource.js";
 import { isNamespacedByName } from "../../../k8s/scope.js";
 import { deletesClaims } from "../installation/claims.js";
-import { holdsData, isKeptByRequest, OWNER } from "../installation/marks.js";
+import { holdsData, isKeptByRequest, KAPP_DELETE_STRATEGY, OWNER } from "../installation/marks.js";
 import { relocated } from "../source.js";
 import type { BundleSource } from "../source.js";
 import { readObjects } from "./read.js";
@@ -26,7 +26,7 @@ export interface FinalManifest {
 }
 
 /** The lines of a finding there are those of what `cnab render` prints. */
-const FINAL_FILE = "<manifest>";
+export const FINAL_FILE = "<manifest>";
 
 export function toStream(values: readonly Value[]): string {
   return values.map((value) => `---\n${writeYaml(value)}`).join("");
@@ -71,7 +71,7 @@ export function finishManifest(
     const annotations = {
       ...mapAt("metadata", "annotations"),
       [OWNER]: owner,
-      ...(isOrphan && { "kapp.k14s.io/delete-strategy": "orphan" }),
+      ...(isOrphan && { [KAPP_DELETE_STRATEGY]: "orphan" }),
     };
     return {
       ...mapAt(),

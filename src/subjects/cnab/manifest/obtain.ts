@@ -5,7 +5,7 @@ import { renderFailed } from "../checks/events.js";
 import { imageUndeclared } from "../checks/manifest.js";
 import { locate, readArtifact } from "../images.js";
 import type { ManifestFile } from "../images.js";
-import { secretsAmong } from "../inputs.js";
+import { hasSecrets } from "../inputs.js";
 import type { Inputs } from "../inputs.js";
 import { Refusal } from "../refusal.js";
 import { containerName } from "../runtime/engine.js";
@@ -46,7 +46,7 @@ export async function judgeDiscreetly(
   objects: readonly KubeObject[],
   judge: (out: Recorder) => Promise<void> | void,
 ): Promise<void> {
-  const holdsSecrets = secretsAmong(inputs).length > 0 && !request.showValues;
+  const holdsSecrets = hasSecrets(inputs) && !request.showValues;
   await (holdsSecrets ? recordConcealed(objects, out, judge) : judge(out));
 }
 
