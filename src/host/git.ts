@@ -100,6 +100,14 @@ export async function differences(workTree: string, ...args: string[]): Promise<
   });
 }
 
+/** For each file that git takes for a renamed one of the commit `base`, the path that it had then. */
+export async function renamesSince(workTree: string, base: string): Promise<Map<string, string>> {
+  const flags = ["--name-status", "--find-renames", "--diff-filter=R", "--no-relative"];
+  const entries = await listing(workTree, "diff", ...flags, base, "--");
+  const pathAt = (index: number): string => join(workTree, entries[index] ?? "");
+  return new Map(entries.flatMap((_, index) => (index % 3 === 0 ? [[pathAt(index + 2), pathAt(index + 1)]] : [])));
+}
+
 /** What git does not track. A folder may stand for all that is in it. */
 export async function untrackedPaths(workTree: string, which: "new" | "ignored"): Promise<string[]> {
   const flags = which === "ignored" ? ["--ignored", "--directory"] : [];

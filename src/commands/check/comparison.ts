@@ -49,9 +49,16 @@ export async function compareWithRevision(
 }
 
 async function yieldsAtRevision(prepared: PreparedCheck, seeds: readonly string[], mirror: Mirror): Promise<Yields> {
-  try {
+  const render = async (): Promise<Yields> => {
     const jobs = await jobsInMirror(mirror, prepared.paths, seeds, await optionsIn(mirror, prepared), prepared.run);
-    return await yieldsOf(jobs, runIn(mirror, prepared.run), (text) => mirror.tidy(mirror.from(text)));
+    return yieldsOf(jobs, runIn(mirror, prepared.run), (text) => mirror.tidy(mirror.from(text)));
+  };
+  try {
+    const withNewValues = await render();
+    if (!(await mirror.standInFor(prepared.options.valuesFiles ?? []))) return withNewValues;
+    // A new values file is a part of the change. Only a chart that did not render without it is compared with it.
+    const withoutThem = [...(await render())].filter(([key, { installs }]) => installs.length > 0 && withNewValues.has(key));
+    return new Map([...withNewValues, ...withoutThem]);
   } catch (error) {
     // Values or settings that could not be used then installed nothing.
     if (error instanceof UsageError) return new Map();

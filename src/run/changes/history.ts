@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
-import { differences, mergeBase, opaquePaths, untrackedPaths, workTreeOf } from "../../host/git.js";
+import { once } from "../../core/collections.js";
+import { differences, mergeBase, opaquePaths, renamesSince, untrackedPaths, workTreeOf } from "../../host/git.js";
 import type { Blob } from "../../host/git.js";
 import { entryType, isWithin } from "../../input/files.js";
 import { attempt } from "../../input/input-error.js";
@@ -11,6 +12,8 @@ export interface Version {
   workTree: string;
   /** Undefined where that state has no such file. */
   blob: Blob | undefined;
+  /** For a file that has been added since: the name that it had then, if it was only renamed. */
+  formerPath?: () => Promise<string | undefined>;
 }
 
 /** What git knows of the work trees that hold the paths of a run. All paths are whole and real. */
@@ -48,7 +51,9 @@ export async function readHistory(paths: readonly string[], ref: string): Promis
       opaquePaths(workTree),
     ]);
     for (const path of added) earlier.set(path, { workTree, blob: undefined });
-    for (const { path, before } of saved) earlier.set(path, { workTree, blob: before });
+    const renames = once(() => renamesSince(workTree, base));
+    for (const { path, before } of saved)
+      earlier.set(path, { workTree, blob: before, formerPath: async () => (await renames()).get(path) });
     const editedAgain = new Set([...unstaged.map(({ path }) => path), ...added]);
     for (const { path, after } of inIndex) if (editedAgain.has(path)) staged.set(path, { workTree, blob: after });
     unknown.push(ignored, opaque.unwatched);

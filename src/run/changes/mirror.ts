@@ -53,6 +53,20 @@ export class Mirror {
     return queue.length > 0;
   }
 
+  /**
+   * Gives each of these files that did not exist in that state the content that it had under another name, or else none.
+   * Returns whether there was such a file.
+   */
+  async standInFor(files: readonly string[]): Promise<boolean> {
+    const absent = files.map(realPathOf).filter((file) => this.versions.has(file) && !this.versions.get(file)?.blob);
+    for (const file of absent) {
+      const former = this.versions.get((await this.versions.get(file)?.formerPath?.()) ?? "");
+      if (former?.blob && !former.blob.isLink) await this.#writeVersions([[file, former]]);
+      else this.#make(file, (copy) => writeFileSync(copy, "", { flag: "wx" }));
+    }
+    return absent.length > 0;
+  }
+
   onRemoval(cleanUp: () => void): void {
     this.#cleanUps.push(cleanUp);
   }
