@@ -12,6 +12,7 @@ import { template } from "../../../helm/render.js";
 import type { RenderTarget } from "../../../helm/render.js";
 import { changed } from "../../../helm/value-use.js";
 import { attempt, InputError } from "../../../input/input-error.js";
+import { refOf } from "../../../k8s/object.js";
 import { looksSecret } from "../../../k8s/secret-words.js";
 import type { ReleaseUpgrade } from "../plan.js";
 import type { UpgradeValues } from "./values.js";
@@ -32,7 +33,7 @@ interface Rendered {
 /** Shorter text stands in any Secret by chance. */
 const SHORTEST_MATCH = 4;
 
-export async function noteSecrets({ known, derived }: Secrets, rendered: Rendered): Promise<void> {
+export async function noteSecrets({ known, derived, inNames }: Secrets, rendered: Rendered): Promise<void> {
   const { upgrade, target, path, values, next, inSecrets = [] } = rendered;
   const later = next ? [...next.manifest.objects, ...next.manifest.hooks].map(({ value }) => value) : [];
   const earlier = (upgrade.installed?.stored ?? []).map(({ value }) => value);
@@ -47,7 +48,8 @@ export async function noteSecrets({ known, derived }: Secrets, rendered: Rendere
     if (!isUnderSecretKey && !known.has(text) && !(text.length >= SHORTEST_MATCH && secretData.includes(text)))
       return value;
     known.add(text);
-    return changed(value);
+    // It differs at both ends, since a template may use only one of them.
+    return changed(typeof value === "string" ? `x${value}` : value);
   }
   function withOtherSecretsIn(map: ValueMap, isUnderSecretKey = false): ValueMap {
     const entries = Object.entries(map).map(([key, inner]): [string, Value] => {
@@ -76,6 +78,18 @@ export async function noteSecrets({ known, derived }: Secrets, rendered: Rendere
       return scalar;
     });
   }
+
+  const madePartsOf = (name: string): string[] => {
+    if (harmless?.has(name)) return [];
+    const whole = [...known].map((text) => text.toLowerCase()).filter((text) => name.includes(text));
+    const foreign = wordsOf(name).filter((word) => !words().has(word));
+    return [...whole, ...foreign].filter(({ length }) => length >= SHORTEST_MATCH);
+  };
+  const [earlierRefs, laterRefs] = [earlier.map((object) => refOf(object)), later.map((object) => refOf(object))];
+  // An earlier object of such a kind may have got its name in the same way, from an earlier secret.
+  const kinds = new Set(laterRefs.filter(({ name }) => madePartsOf(name).length > 0).map(({ kind }) => kind));
+  for (const { name } of [...earlierRefs, ...laterRefs].filter(({ kind }) => kinds.has(kind)))
+    for (const part of madePartsOf(name)) inNames.add(part);
 }
 
 function wordsOf(text: string): string[] {
