@@ -26,6 +26,9 @@ const PAGE_SIZE = 500;
 const MOST_RETRIES = 8;
 const MOST_RESTARTS = 3;
 
+/** The server has answered a read with 403. */
+export class RightMissing extends LookupError {}
+
 interface Session {
   credentials: Credentials;
   http: HttpWriter;
@@ -133,7 +136,7 @@ function asksForRetry(reply: Reply): boolean {
 function succeeded(reply: Reply, { right }: Read): Reply {
   if (reply.status === 200) return reply;
   if (reply.status === 401) throw new LookupError("the API server does not accept the kubeconfig's credentials");
-  if (reply.status === 403) throw new LookupError(`the right to ${right} is missing`);
+  if (reply.status === 403) throw new RightMissing(`the right to ${right} is missing`);
   const isConversion = textOf(reply).includes("conversion webhook");
   throw new LookupError(
     `the API server could not ${right}: ${isConversion ? "the conversion webhook fails" : `it answered ${reply.status}`}`,

@@ -65,7 +65,11 @@ export class Kubeconfig {
       for (const item of listAt(config, `${kind}s`)) {
         const [name, value] = [stringAt(item, "name"), valueAt(item, kind)];
         if (!this.#sections[kind].has(name))
-          this.#sections[kind].set(name, { value: isMap(value) ? value : {}, folder, ...(file && { source: { file, name } }) });
+          this.#sections[kind].set(name, {
+            value: isMap(value) ? value : {},
+            folder,
+            ...(file && { source: { file, name } }),
+          });
       }
     }
   }

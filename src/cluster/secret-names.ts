@@ -13,7 +13,11 @@ const FREE_KEYS = new Set(["annotations", "labels", "data", "stringData", "binar
 const LETTERS = "bcdfghjklmnpqrstvwxz";
 
 /** For each name that holds a password or one of the `parts`, the name to save in its place. */
-export function renamesFor(objects: readonly ValueMap[], parts: ReadonlySet<string>, given: string): Map<string, string> {
+export function renamesFor(
+  objects: readonly ValueMap[],
+  parts: ReadonlySet<string>,
+  given: string,
+): Map<string, string> {
   const passwords = objects
     .filter(({ kind }) => kind === "Secret")
     .flatMap((secret) => Object.entries(secretData(secret)).filter(([key]) => namesPassword(key)))

@@ -73,7 +73,9 @@ export interface ReadOptions {
  */
 export function* readDocuments(content: Uint8Array | EncodedFile, options: ReadOptions = {}): Generator<Document> {
   const file = content instanceof EncodedFile ? content : new EncodedFile(content);
-  const segments = options.jsonOnly ? [file.segment(0, file.raw.text.length)] : splitDocuments(file, options.mentioning);
+  const segments = options.jsonOnly
+    ? [file.segment(0, file.raw.text.length)]
+    : splitDocuments(file, options.mentioning);
   for (const segment of segments) yield* readSegment(segment, options);
 }
 
@@ -111,7 +113,8 @@ function parseOtherJson(segment: Segment): Parsed {
   const { text } = segment;
   if (text.trim() === "" || tryParseJson(text) !== undefined) return parseYaml(segment);
   const line = jsonFaultLine(text);
-  const offset = line === undefined ? text.search(/\S/) : text.split("\n", line - 1).join("\n").length + Math.min(line - 1, 1);
+  const offset =
+    line === undefined ? text.search(/\S/) : text.split("\n", line - 1).join("\n").length + Math.min(line - 1, 1);
   throw segment.syntaxError("it is not valid JSON", offset);
 }
 

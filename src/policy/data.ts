@@ -35,7 +35,8 @@ export async function readData(paths: readonly string[]): Promise<ValueMap> {
 }
 
 function addFile(data: ValueMap, file: string, folders: readonly string[], bytes: Uint8Array | InputError): void {
-  const documents = bytes instanceof InputError ? bytes : attempt(() => [...readDocuments(bytes, { jsonOnly: isJsonFile(file) })]);
+  const documents =
+    bytes instanceof InputError ? bytes : attempt(() => [...readDocuments(bytes, { jsonOnly: isJsonFile(file) })]);
   if (documents instanceof InputError) {
     const { reason, at } = cannotRead(file, documents);
     throw new PolicyFault(dataError, reason, at);

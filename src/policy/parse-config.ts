@@ -34,7 +34,9 @@ function besideCaller({ site }: CallContext, path: string): string {
 
 export const CONFTEST_BUILTINS: Builtins = {
   parse_config: pure([string, string], ANY, (parser, text) =>
-    parser === "yaml" || parser === "json" ? reading(() => parseConfig(toBytes(text), parser === "json")) : unsupported(),
+    parser === "yaml" || parser === "json"
+      ? reading(() => parseConfig(toBytes(text), parser === "json"))
+      : unsupported(),
   ),
   parse_config_file: contextual([string], ANY, (context, path) =>
     reading(() => parseConfig(readFile(besideCaller(context, path)), isJsonFile(path))),
@@ -44,7 +46,9 @@ export const CONFTEST_BUILTINS: Builtins = {
     return reading(() =>
       combine(
         files.flatMap((file) =>
-          [...readDocuments(readFile(file), { jsonOnly: isJsonFile(file) })].flatMap((document) => [...inputsIn({ file, document })]),
+          [...readDocuments(readFile(file), { jsonOnly: isJsonFile(file) })].flatMap((document) => [
+            ...inputsIn({ file, document }),
+          ]),
         ),
       ),
     );

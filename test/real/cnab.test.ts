@@ -355,7 +355,7 @@ describe("a transparent bundle", () => {
     expect(holdshort(["cnab", "uninstall", ...flags], { env }).status).toBe(0);
     const access = `-y --kubeconfig=${plane.kubeconfig} --kubeconfig-context=admin`;
     expect(readFileSync(`${bin}/kapp.calls`, "utf8")).toBe(
-      `version\ndeploy -a app -n ${namespace} -f - ${access}\n${manifest}version\ndelete -a app -n ${namespace} --wait-ignored=false ${access}\n`,
+      `version\ndeploy -a app -n ${namespace} -f - ${access}\n${manifest}version\ndelete -a app -n ${namespace} ${access}\n`,
     );
   });
 
@@ -398,15 +398,23 @@ describe("a transparent bundle", () => {
     done(await installBundle(transparent([...plain, orphan, annotated("freed", { "holdshort/keep": "true" })]), at));
     inSite("annotate", "configmap", "marked", "last", "holdshort/keep=true");
     inSite("annotate", "configmap", "updated", "helm.sh/resource-policy=keep");
-    done(await upgradeBundle(transparent([settings("updated", { a: "new" }), settings("last"), settings("freed")]), at));
+    done(
+      await upgradeBundle(transparent([settings("updated", { a: "new" }), settings("last"), settings("freed")]), at),
+    );
     expect(left()).toEqual(["foreign", "freed", "last", "marked", "orphan", "updated"]);
 
-    // As a StatefulSet's controller would make it.
-    const label = JSON.parse(JSON.parse(inSite("get", "configmap", "app", "-o", "json")).data.spec).labelValue;
-    const made = { ...claim(), metadata: { name: "data", labels: { "kapp.k14s.io/app": label } } };
-    await plane.create(`/api/v1/namespaces/${namespace}/persistentvolumeclaims`, made);
+    // As controllers would make them: a claim of a workload that goes, and a dependant of an object that stays.
+    const labelsOf = (name) => JSON.parse(inSite("get", "configmap", name, "-o", "json")).metadata.labels;
+    const made = (kind, value, name, like) =>
+      plane.create(`/api/v1/namespaces/${namespace}/${kind}`, { ...value, metadata: { name, labels: labelsOf(like) } });
+    await made("persistentvolumeclaims", claim(), "data", "freed");
+    await made("configmaps", {}, "dependant", "last");
     done(await uninstallBundle(undefined, at));
-    expect(names()).toEqual(["foreign", "last", "marked", "orphan", "updated", "data"]);
+    expect(left()).toEqual(["dependant", "foreign", "last", "marked", "orphan", "updated", "data"]);
+
+    done(await installBundle(transparent([settings("again")]), { ...at, name: "second" }));
+    done(await uninstallBundle(undefined, { ...at, name: "second" }));
+    expect(left()).toEqual(["dependant", "foreign", "last", "marked", "orphan", "updated", "data"]);
   });
 
   test("what a deployer prints of a Secret is hidden", async () => {
@@ -503,7 +511,9 @@ describe("a rendered bundle", () => {
 
   test("a policy judges the real values, and repeats a secret in no spelling", async () => {
     const data = '{url: "https://$WORD.example.com", copy: $(echo $WORD | base64), loud: $(echo $WORD | tr a-z A-Z)}';
-    const bundle = withSecret(`cat > ${OUT} <<END\n{apiVersion: v1, kind: ConfigMap, metadata: {name: made}, data: ${data}}\nEND`);
+    const bundle = withSecret(
+      `cat > ${OUT} <<END\n{apiVersion: v1, kind: ConfigMap, metadata: {name: made}, data: ${data}}\nEND`,
+    );
     const rules = `package main
       deny contains {"msg": $"{input.metadata.name} points at {text}", "remedy": text, "seen": input.data} if {
         some text in input.data
@@ -519,7 +529,10 @@ describe("a rendered bundle", () => {
     };
     const hidden = await run(false);
     expect([hidden.report.verdict, hidden.printed.length]).toEqual(["no-go", 3]);
-    expect(hidden.report.findings[0]).toMatchObject({ message: "made points at ***", location: { file: "<manifest>" } });
+    expect(hidden.report.findings[0]).toMatchObject({
+      message: "made points at ***",
+      location: { file: "<manifest>" },
+    });
     expect(JSON.stringify(hidden)).not.toMatch(/swordfish|c3dvcmRm/i);
     expect(JSON.stringify((await run(true)).report)).toContain("SWORDFISH");
   });

@@ -22,8 +22,16 @@ const unspent = new Set<string>();
 let plane, server, issuer, grants, behaviour;
 
 function idToken(seconds) {
-  const claims = { iss: issuer, aud: "gate", sub: "pilot", jti: randomUUID(), exp: Math.floor(Date.now() / 1000) + seconds };
-  const signed = [{ alg: "RS256" }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
+  const claims = {
+    iss: issuer,
+    aud: "gate",
+    sub: "pilot",
+    jti: randomUUID(),
+    exp: Math.floor(Date.now() / 1000) + seconds,
+  };
+  const signed = [{ alg: "RS256" }, claims]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
   return `${signed}.${createSign("sha256").update(signed).sign(privateKey, "base64url")}`;
 }
 
@@ -109,7 +117,10 @@ users:
 function start(program, args) {
   const child = spawn(program, args, { stdio: ["ignore", "ignore", "pipe"] });
   const ended = Promise.all([readText(child.stderr), once(child, "close")]);
-  return Object.assign(ended.then(([stderr, [status, signal]]) => ({ status, signal, stderr })), { child });
+  return Object.assign(
+    ended.then(([stderr, [status, signal]]) => ({ status, signal, stderr })),
+    { child },
+  );
 }
 
 const kubectl = (file) => start("kubectl", ["get", "--raw", "/api/v1/namespaces", "--kubeconfig", file]);
@@ -147,7 +158,11 @@ test("Ctrl-C waits until the new token is saved", async () => {
   const run = ours(file);
   behaviour = { beforeAnswer: () => (run.child.kill("SIGINT"), sleep(500)) };
   const { status, signal } = await run;
-  expect([signal ?? status, canRefreshAgain(file), existsSync(`${file}.holdshort-lock`)]).toEqual([expect.toBeOneOf(["SIGINT", 130]), true, false]);
+  expect([signal ?? status, canRefreshAgain(file), existsSync(`${file}.holdshort-lock`)]).toEqual([
+    expect.toBeOneOf(["SIGINT", 130]),
+    true,
+    false,
+  ]);
 });
 
 test("the new token is saved even if no id-token comes with it", async () => {

@@ -218,11 +218,11 @@ describe.skipIf(problem)(`plan over ssh${problem ? ` (${problem})` : ""}`, () =>
   ])("%s %s%s replaces no file that ssh finds by itself", ([flag, format, name]: any) => {
     const names = ["included", "known hosts", `key-${hostOf(GOOD)}`, "bastion-key", "unrelated"];
     const home = scratch(Object.fromEntries(names.map((one) => [one, "# mine\n"])));
-    const own = `Include ${home}/included
+    const own = `Include "${home}/included"
       GlobalKnownHostsFile /nonexistent "${home}/known hosts"
-      IdentityFile ${home}/key-%n
+      IdentityFile "${home}/key-%n"
       Host ${hostOf(OTHER)}
-      IdentityFile ${home}/bastion-key
+      IdentityFile "${home}/bastion-key"
       Host *\n`;
     const { status } = run([GOOD], {
       sshConfig: (text) => own + text,

@@ -18,7 +18,10 @@ const templates = (data) => [
 test("a snapshot has a password in no object's name, and its replay still finds each live object", async () => {
   const plane = await startControlPlane(scratch());
   onTestFinished(() => plane.stop());
-  const [old, chart] = [scratch(chartFiles("1.0.0", templates("same"))), scratch(chartFiles("2.0.0", templates("new")))];
+  const [old, chart] = [
+    scratch(chartFiles("1.0.0", templates("same"))),
+    scratch(chartFiles("2.0.0", templates("new"))),
+  ];
   const [values, live] = [
     ["--set", "password=canary-in-a-cage"],
     ["--kubeconfig", plane.kubeconfig],
@@ -26,7 +29,10 @@ test("a snapshot has a password in no object's name, and its replay still finds 
   expect(spawnSync("helm", ["install", "web", old, ...values, ...live]).status).toBe(0);
 
   const [args, file] = [["web", chart, "-n", "default", ...values], `${scratch()}/snapshot`];
-  expect(holdshort(["snapshot", ...args, ...live, "-o", file])).toMatchObject({ status: 0, stdout: expect.stringContaining("facts") });
+  expect(holdshort(["snapshot", ...args, ...live, "-o", file])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("facts"),
+  });
   const saved = readFileSync(file, "utf8");
   expect(saved).not.toMatch(/canar|cage|mnqw4yls/);
   expect(saved).toContain("ordinary-web-2");

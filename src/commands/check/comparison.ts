@@ -57,7 +57,9 @@ async function yieldsAtRevision(prepared: PreparedCheck, seeds: readonly string[
     const withNewValues = await render();
     if (!(await mirror.standInFor(prepared.options.valuesFiles ?? []))) return withNewValues;
     // A new values file is a part of the change. Only a chart that did not render without it is compared with it.
-    const withoutThem = [...(await render())].filter(([key, { installs }]) => installs.length > 0 && withNewValues.has(key));
+    const withoutThem = [...(await render())].filter(
+      ([key, { installs }]) => installs.length > 0 && withNewValues.has(key),
+    );
     return new Map([...withNewValues, ...withoutThem]);
   } catch (error) {
     // Values or settings that could not be used then installed nothing.

@@ -95,11 +95,7 @@ async function runPolicy(subject: PolicySubject, inputs: Inputs, context: Action
 }
 
 /** The manifest that an install would deploy, with no cluster to ask. */
-export async function judgeRender(
-  given: string,
-  target: Target,
-  context: ActionContext,
-): Promise<string | undefined> {
+export async function judgeRender(given: string, target: Target, context: ActionContext): Promise<string | undefined> {
   const { request, out, registries } = context;
   const source = await openSource(given, registries);
   const { bundle } = source;

@@ -61,5 +61,7 @@ function filesIn(valuesOf: (key: string) => string[], alias: string): string[] {
 /** ssh puts a space between paths and does not quote one within a path, so any run of words may be one. */
 function pathsIn(list: string): string[] {
   const words = list.split(" ");
-  return words.flatMap((_, start) => words.slice(start).map((__, more) => words.slice(start, start + more + 1).join(" ")));
+  return words.flatMap((_, start) =>
+    words.slice(start).map((__, more) => words.slice(start, start + more + 1).join(" ")),
+  );
 }

@@ -95,17 +95,17 @@ export async function runKapp(
   intent: KappIntent,
 ): Promise<void> {
   const { cluster, name, namespace } = deployment;
-  const config = await shieldFromKapp(cluster, intent);
+  const extras = await shieldFromKapp(cluster, intent);
   const args = [
     manifest ? "deploy" : "delete",
     "-a",
     name,
     "-n",
     namespace,
-    // It would otherwise wait for ever for the Pods of a workload that stays, and for a StatefulSet's claims.
-    ...(manifest ? ["-f", "-"] : ["--wait-ignored=false"]),
+    ...(manifest ? ["-f", "-"] : []),
+    ...extras.args,
     "-y",
     ...accessFlags(cluster.access, "kubeconfig-context"),
   ];
-  return call("kapp", args, manifest ? manifest.foundation + manifest.rest + config : "", deployment);
+  return call("kapp", args, manifest ? manifest.foundation + manifest.rest + extras.config : "", deployment);
 }

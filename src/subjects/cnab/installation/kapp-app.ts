@@ -1,3 +1,4 @@
+import { RightMissing } from "../../../cluster/client.js";
 import { readOf } from "../../../cluster/cluster.js";
 import { findKind } from "../../../cluster/discovery.js";
 import { groupBy, unique } from "../../../core/collections.js";
@@ -30,23 +31,44 @@ interface Member {
 }
 
 const CONFIG_MAPS = { apiVersion: "v1", plural: "configmaps", isNamespaced: true };
+const ASSOCIATION = "kapp.k14s.io/association";
+const CLAIM = { group: "", kind: "PersistentVolumeClaim" };
 
-/**
- * Takes what is to stay out of kapp's app, as kapp itself does with an orphan. Returns more text for kapp to read after
- * the manifest. Throws a `LookupError`.
- */
-export async function shieldFromKapp(cluster: LiveCluster, intent: KappIntent): Promise<string> {
+/** What kapp must be given so that it spares the rest. */
+export interface KappExtras {
+  args: string[];
+  /** To follow the manifest. */
+  config: string;
+}
+
+/** Takes what is to stay out of kapp's app, as kapp itself does with an orphan. Throws a `LookupError`. */
+export async function shieldFromKapp(cluster: LiveCluster, intent: KappIntent): Promise<KappExtras> {
   const app = await findApp(cluster, intent);
   const label = stringAt(app, "labelKey");
-  if (!app || label === "") return "";
+  if (!app || label === "") return { args: [], config: "" };
   const members = await membersOf(cluster, app, intent);
   const staying = new Set(intent.inventory.map(keyOf));
   const mustStay = keptBy(intent);
-  for (const member of members.filter((one) => !staying.has(keyOf(one.entry)) && mustStay(one))) {
-    const body = { metadata: { labels: { [label]: null, "kapp.k14s.io/orphaned": "" } } };
-    await cluster.api.demand({ method: "PATCH", isMergePatch: true, path: member.path, body }, 404);
-  }
-  return configThatKeepsMarks(members.filter(({ entry }) => staying.has(keyOf(entry))));
+  const released = members.filter((one) => !staying.has(keyOf(one.entry)) && mustStay(one));
+  const body = { metadata: { labels: { [label]: null, "kapp.k14s.io/orphaned": "" } } };
+  for (const { path } of released) await cluster.api.demand({ method: "PATCH", isMergePatch: true, path, body }, 404);
+  if (!intent.isUninstall)
+    return { args: [], config: configThatKeepsMarks(members.filter(({ entry }) => staying.has(keyOf(entry)))) };
+
+  const retained = await Promise.all(intent.retained.map((entry) => liveObjectOf(cluster, entry)));
+  return { args: filterWithout([...retained, ...released.filter(isDeployed).map(({ live }) => live)]), config: "" };
+}
+
+async function liveObjectOf(cluster: LiveCluster, entry: InventoryEntry): Promise<Value | undefined> {
+  const resource = findKind(await cluster.server(), entry.group, entry.kind);
+  return resource && cluster.api.get(readOf(resource, entry.namespace, entry.name));
+}
+
+/** The Pods of a workload that stays need the app's label to be selected, and kapp would wait for them to go. */
+function filterWithout(kept: readonly (Value | undefined)[]): string[] {
+  const associations = unique(kept.map((live) => stringAt(live, "metadata", "labels", ASSOCIATION))).filter(Boolean);
+  if (associations.length === 0) return [];
+  return [`--filter=${JSON.stringify({ resource: { labels: [`${ASSOCIATION} notin (${associations.join()})`] } })}`];
 }
 
 /** kapp's record of the app, which has one of two names. */
@@ -60,9 +82,8 @@ async function findApp({ api }: LiveCluster, { name, namespace }: KappIntent): P
 async function membersOf(cluster: LiveCluster, app: Value, intent: KappIntent): Promise<Member[]> {
   const recorded = [...intent.inventory, ...intent.retained, ...intent.pruning];
   const used = listAt(app, "usedGKs").map((one) => ({ group: stringAt(one, "Group"), kind: stringAt(one, "Kind") }));
-  // kapp can be told to delete the claims that a StatefulSet has made.
-  const hasSets = recorded.some(({ kind }) => kind === "StatefulSet");
-  const all = [...used, ...recorded, ...(hasSets ? [{ group: "", kind: "PersistentVolumeClaim" }] : [])];
+  // A StatefulSet's claims have the app's label too.
+  const all = [...used, ...recorded, ...(intent.isUninstall ? [CLAIM] : [])];
   const kinds = [...groupBy(all, ({ group, kind }) => `${kind}.${group}`).values()].map(([first]) => first);
   const namespaces = unique([
     ...listAt(app, "lastChange", "namespaces").map((one) => stringAt(one)),
@@ -75,27 +96,37 @@ async function membersOf(cluster: LiveCluster, app: Value, intent: KappIntent): 
     const resource = findKind(server, group, kind);
     if (!resource) return [];
     return (resource.isNamespaced ? namespaces : [undefined]).map((namespace) =>
-      cluster.api.list({ ...readOf(resource, namespace), query }, (live): Member => {
-        const name = stringAt(live, "metadata", "name");
-        const entry = { group, kind, ...(namespace && { namespace }), name };
-        return { entry, live, path: readOf(resource, namespace, name).path, holdsData: holdsData(resource) };
-      }),
+      cluster.api
+        .list({ ...readOf(resource, namespace), query }, (live): Member => {
+          const name = stringAt(live, "metadata", "name");
+          const entry = { group, kind, ...(namespace && { namespace }), name };
+          return { entry, live, path: readOf(resource, namespace, name).path, holdsData: holdsData(resource) };
+        })
+        .catch((error: unknown) => {
+          // kapp has the same rights, and deletes nothing that it cannot list.
+          if (error instanceof RightMissing) return [];
+          throw error;
+        }),
     );
   });
   return (await Promise.all(lists)).flat();
 }
 
-/** Makes a test of whether kapp would delete an object that is to stay. */
+/** By kapp, and not by a controller, whose objects only inherit the label. */
+function isDeployed({ entry: { namespace = "", group, kind, name }, live }: Member): boolean {
+  return annotationOf(live, "kapp.k14s.io/identity").split(";")[1] === [namespace, group, kind, name].join("/");
+}
+
+/** Makes a test of whether an object that is not in the manifest must leave the app. */
 function keptBy({ owner, retained, prunesData, isUninstall }: KappIntent): (member: Member) => boolean {
   const retainedKeys = new Set(retained.map(keyOf));
-  return ({ entry, live, holdsData: isData }) => {
-    const { namespace = "", group, kind, name } = entry;
-    const isDeployed = annotationOf(live, "kapp.k14s.io/identity").split(";")[1] === [namespace, group, kind, name].join("/");
-    // A controller's objects inherit the label, and need it to be selected. kapp deletes them only on request.
-    const isDeletedAlong = isUninstall && hasAnnotation(live, "kapp.k14s.io/owned-for-deletion");
-    if (!isDeployed && !isDeletedAlong) return false;
-    if (isKeptByRequest(live) || retainedKeys.has(keyOf(entry)) || (isData && !prunesData)) return true;
-    return isDeployed && annotationOf(live, OWNER) !== owner;
+  return (member) => {
+    const { entry, live } = member;
+    const isKept = isKeptByRequest(live) || retainedKeys.has(keyOf(entry)) || (member.holdsData && !prunesData);
+    if (isDeployed(member)) return isKept || annotationOf(live, OWNER) !== owner;
+    if (!isUninstall) return false;
+    // kapp deletes a controller's object only if that is marked. For a claim that is not, it would wait for ever.
+    return hasAnnotation(live, "kapp.k14s.io/owned-for-deletion") ? isKept : member.holdsData;
   };
 }
 
@@ -103,9 +134,7 @@ function keptBy({ owner, retained, prunesData, isUninstall }: KappIntent): (memb
 function configThatKeepsMarks(members: readonly Member[]): string {
   const rebaseRules = members.flatMap(({ entry: { kind, namespace = "", name }, live }) => {
     const lastApplied = tryParseJson(annotationOf(live, "kapp.k14s.io/original"));
-    const added = KEEP_ANNOTATIONS.filter(
-      (key) => hasAnnotation(live, key) && !hasAnnotation(lastApplied, key),
-    );
+    const added = KEEP_ANNOTATIONS.filter((key) => hasAnnotation(live, key) && !hasAnnotation(lastApplied, key));
     return added.map((key) => ({
       path: ["metadata", "annotations", key],
       type: "copy",
