@@ -19,8 +19,17 @@ export function isMap(value: unknown): value is ValueMap {
 
 /** The value under `keys`, or undefined. Never an inherited property such as `constructor`. */
 export function valueAt(value: Value | undefined, ...keys: string[]): Value | undefined {
+  return follow(value, keys);
+}
+
+/** The hottest loop of all. Until the engine has optimised it, an iterator would cost more than the lookups. */
+function follow(value: Value | undefined, keys: readonly string[]): Value | undefined {
   let current = value;
-  for (const key of keys) current = isMap(current) && Object.hasOwn(current, key) ? current[key] : undefined;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index] ?? "";
+    if (!isMap(current) || !Object.hasOwn(current, key)) return undefined;
+    current = current[key];
+  }
   return current;
 }
 
@@ -31,12 +40,12 @@ export function valueAtPath(value: Value | undefined, path: Path): Value | undef
 
 /** The string under `keys`. Anything else reads as "", as it does for Kubernetes' untyped objects. */
 export function stringAt(value: Value | undefined, ...keys: string[]): string {
-  const found = valueAt(value, ...keys);
+  const found = follow(value, keys);
   return typeof found === "string" ? found : "";
 }
 
 export function listAt(value: Value | undefined, ...keys: string[]): Value[] {
-  const found = valueAt(value, ...keys);
+  const found = follow(value, keys);
   return Array.isArray(found) ? found : [];
 }
 

@@ -1,4 +1,3 @@
-import { once } from "../core/collections.js";
 import { closingQuote, measureJsonObject, tryParseJson } from "./json.js";
 import type { LongValues } from "./json.js";
 import { TreeNode } from "./yaml/tree-node.js";
@@ -20,12 +19,33 @@ export function jsonTree(text: string, start: number, long?: LongValues): TreeNo
   if (opening !== "{" && opening !== "[") return new TreeNode("scalar", start, past(WORD, text, start));
 
   const end = long?.get(start) ?? measureJsonObject(text, start)?.end ?? text.length;
-  const children = (): TreeNode[] => childrenBetween(text, start + 1, end - 1, long);
-  return opening === "["
-    ? Object.defineProperty(new TreeNode("sequence", start, end), "items", { get: once(children) })
-    : Object.defineProperty(new TreeNode("mapping", start, end), "pairs", {
-        get: once(() => pairUp(text, children())),
-      });
+  return new JsonCollection(text, start, end, long);
+}
+
+class JsonCollection extends TreeNode {
+  #children: TreeNode[] | undefined;
+  #pairs: Pair[] | undefined;
+
+  constructor(
+    private readonly json: string,
+    start: number,
+    end: number,
+    private readonly long: LongValues | undefined,
+  ) {
+    super(json[start] === "[" ? "sequence" : "mapping", start, end);
+  }
+
+  override get items(): readonly TreeNode[] {
+    return this.kind === "sequence" ? this.#open() : [];
+  }
+
+  override get pairs(): readonly Pair[] {
+    return this.kind === "mapping" ? (this.#pairs ??= pairUp(this.json, this.#open())) : [];
+  }
+
+  #open(): TreeNode[] {
+    return (this.#children ??= childrenBetween(this.json, this.start + 1, this.end - 1, this.long));
+  }
 }
 
 function childrenBetween(text: string, start: number, end: number, long?: LongValues): TreeNode[] {

@@ -20,6 +20,18 @@ export function findObjects(
   return visit(source, start.value, start.path);
 }
 
+/** The usual case of `findObjects`, at a fraction of its cost: an object with its type, which is no list. */
+export function singleObject(source: FileDocument, value: Value, path: Path): KubeObject | undefined {
+  if (!isMap(value) || value.items !== undefined) return undefined;
+  const ref = refOf(value);
+  const isPlain = ref.apiVersion !== "" && ref.kind !== "" && ref.kind !== "List";
+  return isPlain ? new KubeObject(value, ref, writtenIn(source, path)) : undefined;
+}
+
+export function isCiphertext(text: string): boolean {
+  return text.startsWith("ENC[");
+}
+
 /** For a document in which `findObjects` would see nothing, or a type that is ciphertext. */
 export function whyNoObject({ file, document }: FileDocument): BrokenObject | undefined {
   const { value } = document;
@@ -32,7 +44,7 @@ export function whyNoObject({ file, document }: FileDocument): BrokenObject | un
   if (Array.isArray(value)) return broken("a document is a list; separate objects with ---, or put them in a List");
   if (!isMap(value)) return broken(`a document is ${describeType(value)}, and no object`);
   for (const field of ["apiVersion", "kind"]) {
-    if (stringAt(value, field).startsWith("ENC[")) return broken(`the ${field} of an object is encrypted`, field);
+    if (isCiphertext(stringAt(value, field))) return broken(`the ${field} of an object is encrypted`, field);
     const misspelt =
       value[field] === undefined && Object.keys(value).find((key) => key.toLowerCase() === field.toLowerCase());
     if (misspelt) return broken(`${misspelt} must be written ${field}`, misspelt);

@@ -1,7 +1,7 @@
 import type { CheckInfo } from "../core/check.js";
 import type { Recorder } from "../core/recorder.js";
 import type { FileDocument } from "../input/checks.js";
-import { findObjects, whyNoObject } from "./find-objects.js";
+import { findObjects, isCiphertext, singleObject, whyNoObject } from "./find-objects.js";
 import { KubeObject } from "./object.js";
 
 export const objectUntyped: CheckInfo = {
@@ -17,6 +17,8 @@ export const objectUntyped: CheckInfo = {
  * `shownAs` is the file that made a rendered document.
  */
 export function objectsIn(source: FileDocument, out: Recorder, shownAs?: string): KubeObject[] {
+  const single = singleObject(source, source.document.value, []);
+  if (single && !isCiphertext(single.ref.apiVersion) && !isCiphertext(single.ref.kind)) return [single];
   const objects: KubeObject[] = [];
   const broken = whyNoObject(source);
   for (const found of broken ? [broken] : findObjects(source)) {

@@ -4,7 +4,7 @@ import { stringAt } from "../core/value.js";
 import type { Path, Value } from "../core/value.js";
 import { compareText } from "../core/words.js";
 import type { FileDocument } from "../input/checks.js";
-import { findObjects } from "../k8s/find-objects.js";
+import { findObjects, singleObject } from "../k8s/find-objects.js";
 import { KubeObject } from "../k8s/object.js";
 
 /** One value for `input`. */
@@ -46,6 +46,8 @@ export function* inputsIn(source: FileDocument): Generator<PolicyInput> {
 
 function* inputsAt(source: FileDocument, value: Value, path: Path): Generator<PolicyInput> {
   if (value === null) return;
+  const single = singleObject(source, value, path);
+  if (single) return yield inputOf(single);
   const found = [...findObjects(source, { value, path })];
   const objects = found.filter((one) => one instanceof KubeObject);
   const isEmptyList = found.length === 0 && stringAt(value, "kind") !== "";

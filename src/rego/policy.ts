@@ -72,7 +72,7 @@ export class Policy {
     return (input) =>
       new Evaluator(
         this.#program,
-        new Scope({ host, strictBuiltinErrors, unhandled: undefined }, input, data, ofAnyInput),
+        new Scope({ host, strictBuiltinErrors, unhandled: undefined, failures: 0 }, input, data, ofAnyInput),
         new TimeLimit(timeoutSeconds),
       );
   }

@@ -1,4 +1,4 @@
-import { isIPv4, isIPv6 } from "node:net";
+import { isIPv6 } from "node:net";
 
 // IP addresses and CIDR blocks, as Go reads them.
 
@@ -9,11 +9,16 @@ export interface Range {
   last: bigint;
 }
 
+/** As that of node:net, which takes longer to load than a policy takes to compile. */
+export function isIPv4(text: string): boolean {
+  return /^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){4}$/.test(`${text}.`);
+}
+
 const hexOfIPv4 = (text: string): string => Buffer.from(text.split(".").map(Number)).toString("hex");
 
 export function readAddress(text: string): Range | undefined {
   if (isIPv4(text)) return block(32, BigInt(`0x${hexOfIPv4(text)}`), 32);
-  if (!isIPv6(text) || text.includes("%")) return undefined;
+  if (!text.includes(":") || !isIPv6(text) || text.includes("%")) return undefined;
   const [head = "", tail = ""] = text.split("::").map((half) =>
     half
       .split(":")

@@ -10,13 +10,13 @@ export class TreeNode {
   /** `?` marks a plain scalar. */
   tag: string | null = null;
   text = "";
-  items: readonly TreeNode[] = NONE;
-  pairs: readonly Pair[] = NONE;
   /** For an alias, the node that it stands for. */
   target: TreeNode | undefined;
   /** Both count aliases as expanded. */
   size = 1;
   height = 0;
+  #items: readonly TreeNode[] = NONE;
+  #pairs: readonly Pair[] = NONE;
 
   constructor(
     readonly kind: "empty" | "scalar" | "sequence" | "mapping" | "alias",
@@ -24,6 +24,24 @@ export class TreeNode {
     readonly end: number,
   ) {
     reserve();
+  }
+
+  // Accessors, so that a node of JSON can find its children when it is first asked.
+
+  get items(): readonly TreeNode[] {
+    return this.#items;
+  }
+
+  set items(items: readonly TreeNode[]) {
+    this.#items = items;
+  }
+
+  get pairs(): readonly Pair[] {
+    return this.#pairs;
+  }
+
+  set pairs(pairs: readonly Pair[]) {
+    this.#pairs = pairs;
   }
 }
 

@@ -150,7 +150,9 @@ export function identifyBy(
 ): (item: Value) => string {
   const spell = (value: Value | undefined): string =>
     typeof value === "string" ? `"${value}` : String(typeof value === "object" ? null : value);
-  if (keys.length === 0) return spell;
+  const [first] = keys;
+  if (first === undefined) return spell;
+  if (keys.length === 1) return (item) => spell(valueAt(item, first) ?? defaultOf(first));
   return (item) => keys.map((key) => spell(valueAt(item, key) ?? defaultOf(key))).join("\0");
 }
 

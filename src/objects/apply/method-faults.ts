@@ -42,6 +42,13 @@ function inMetadata(key: string, problem: string, fix: string): Fault {
   return { check: applyRefused, path: ["metadata", key], problem, fix };
 }
 
+/** Without one, `faultsOfMethod` finds nothing in a small, new object. */
+export function hasFieldOfMethods({ value }: KubeObject): boolean {
+  const metadata = isMap(value) ? value.metadata : undefined;
+  if (!isMap(metadata)) return false;
+  return (metadata.generateName ?? metadata.managedFields ?? metadata.resourceVersion ?? metadata.uid) !== undefined;
+}
+
 /** What a way of applying refuses in an object of any kind. */
 export function faultsOfMethod({ object, stored }: Request, method: ApplyMethod, isSurelySmall = false): Fault[] {
   const metadata = valueAt(object.value, "metadata");

@@ -3,7 +3,7 @@ import { listOf } from "../../core/words.js";
 import type { ApplyMethod } from "../choices.js";
 import type { Fault } from "../fault.js";
 import type { Request } from "../request.js";
-import { faultsOfMethod } from "./method-faults.js";
+import { faultsOfMethod, hasFieldOfMethods } from "./method-faults.js";
 
 /** The server's answer to one way of applying. */
 export interface Attempt {
@@ -32,6 +32,7 @@ export function underMethod<Answer extends Attempt>(
   const methods = given === "unknown" ? (stored ? FOR_STORED : FOR_NEW) : [given];
   const first = attempt(methods[0] ?? "create");
   const isPlain = first.dependsOnMethod === false;
+  if (isPlain && !stored && !hasFieldOfMethods(request.object)) return first;
   const answers = methods.map((method, index) => {
     const answer = index === 0 || (isPlain && !stored) ? first : attempt(method);
     const own = faultsOfMethod(request, method, isPlain);

@@ -6,7 +6,7 @@ import { invalidValue, wrongType } from "../fault.js";
 import type { Fault } from "../fault.js";
 import { isEncrypted, isUnknownValue, SHORTEST_UNKNOWN } from "../unknown-values.js";
 import { decodeLeaf, describeMismatch, ZERO_OF } from "./leaves.js";
-import { ambiguousItems } from "./list-keys.js";
+import { ambiguousItems, arePlainlyDistinct } from "./list-keys.js";
 import type { Field, Leaf, Schema, Struct } from "./schema.js";
 import { diagnose } from "./unknown-field.js";
 import type { Frame } from "./unknown-field.js";
@@ -122,7 +122,9 @@ class Decoder {
     if (!("item" in schema)) return this.#leaf(written, schema);
     if (schema.sort === "list") {
       if (!Array.isArray(written)) return this.#guess(written, schema);
-      return written.map((item, index) => this.#item(item, index, schema.item));
+      const items: Value[] = [];
+      for (let index = 0; index < written.length; index++) items.push(this.#item(written[index] ?? null, index, schema.item));
+      return items;
     }
     if (!isMap(written)) return this.#guess(written, schema);
     const decoded: ValueMap = {};
@@ -166,6 +168,7 @@ class Decoder {
   }
 
   #checkItems(items: Value[], field: Field): void {
+    if (arePlainlyDistinct(items, field)) return;
     for (const { index, problem, fix } of ambiguousItems(items, field)) {
       this.faults.push({ check: invalidValue, path: [...this.#path, index], problem, fix, isRepeat: true });
       this.dependsOnMethod = true;

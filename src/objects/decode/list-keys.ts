@@ -10,6 +10,21 @@ interface Ambiguity {
   fix: string;
 }
 
+const FEW_ITEMS = 32;
+
+/** The usual case, told without spelling out any identity: each item has a first key that no other has. */
+export function arePlainlyDistinct(items: readonly Value[], { row: { keys, listType } }: Field): boolean {
+  const key = listType === "set" ? undefined : keys?.[0];
+  if (key === undefined || items.length > FEW_ITEMS) return false;
+  const seen: Value[] = [];
+  for (const item of items) {
+    const value = isMap(item) ? item[key] : undefined;
+    if ((typeof value !== "string" && typeof value !== "number") || seen.includes(value)) return false;
+    seen.push(value);
+  }
+  return true;
+}
+
 /** Server-side apply merges a list by its keys, so it wants each item to have keys of its own. */
 export function ambiguousItems(items: readonly Value[], field: Field): Ambiguity[] {
   const { identify, row } = field;

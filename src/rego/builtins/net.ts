@@ -1,5 +1,4 @@
-import { isIPv4 } from "node:net";
-import { contains, formatAddress, overlap, readAddress, readCidr } from "../../schema/ip.js";
+import { contains, formatAddress, isIPv4, overlap, readAddress, readCidr } from "../../schema/ip.js";
 import type { Range } from "../../schema/ip.js";
 import { fail } from "../error.js";
 import { admit, tick } from "../meter.js";

@@ -43,7 +43,9 @@ function findAll<Found>(pattern: string, text: string, most: number, read: (matc
 }
 
 function groupsOf(match: Matcher): string[] {
-  return Array.from({ length: match.groupCount() + 1 }, (_, index) => match.group(index) ?? "");
+  const groups: string[] = [];
+  for (let index = 0; index <= match.groupCount(); index++) groups.push(match.group(index) ?? "");
+  return groups;
 }
 
 const REFERENCE = /\$(?:\$|\{([\p{L}\p{Nd}_]+)\}|([\p{L}\p{Nd}_]+))/gu;

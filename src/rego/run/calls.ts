@@ -68,6 +68,7 @@ function failed(failure: unknown, name: string, site: Site, evaluation: Evaluati
   // What we cannot compute must not pass for undefined.
   if (evaluation.strictBuiltinErrors || failure.code === "eval_unsupported_builtin_error")
     throw new RegoError(failure.code, reason, site);
+  evaluation.failures++;
   evaluation.unhandled ??= { reason, site };
   evaluation.host.onBuiltinError?.(reason, site);
   return undefined;

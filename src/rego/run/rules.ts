@@ -8,7 +8,8 @@ import type { Value } from "../values/value.js";
 import { compileCollector, compileResults, computeAll } from "./compiler.js";
 import type { CompiledRule, Compiler, Compute, Frame } from "./compiler.js";
 import { Draft } from "./draft.js";
-import type { Failure, Scope } from "./scope.js";
+import { rememberCalls } from "./remembered-calls.js";
+import type { Scope } from "./scope.js";
 
 /** All of a node's definitions, or for a test just one of them. */
 export function compileRule(compiler: Compiler, node: Node, definitions: readonly Definition[]): CompiledRule {
@@ -28,7 +29,7 @@ export function compileRule(compiler: Compiler, node: Node, definitions: readonl
       node.kind === "set" ? compileSet(compiler, definitions) : compileSingle(compiler, node, definitions),
     );
     return {
-      value: node.kind === "function" ? rememberLastCall(value, node.arity) : value,
+      value: node.kind === "function" ? rememberCalls(value, node) : value,
       draft: () => new Draft(site),
     };
   }
@@ -140,27 +141,3 @@ function conflict({ kind, path }: Node, { head }: Clause): RegoError {
   return new RegoError("eval_conflict_error", reason, head.site);
 }
 
-/** Rules side by side often ask a helper the same thing, and a chain of helpers that each call the next twice would never end. */
-function rememberLastCall(compute: Compute, arity: number): Compute {
-  let lastScope: Scope | undefined;
-  let lastFrame: Frame = [];
-  let lastFailure: Failure | undefined;
-  let lastResult: Value | undefined;
-  return (frame, scope) => {
-    let isSame = scope === lastScope;
-    for (let index = 0; isSame && index < arity; index++) isSame = frame[index] === lastFrame[index];
-    if (isSame) {
-      scope.evaluation.unhandled ??= lastFailure;
-      return lastResult;
-    }
-    const { evaluation } = scope;
-    const before = evaluation.unhandled;
-    evaluation.unhandled = undefined;
-    lastResult = compute(frame, scope);
-    lastFailure = evaluation.unhandled;
-    evaluation.unhandled = before ?? lastFailure;
-    lastScope = scope;
-    lastFrame = frame;
-    return lastResult;
-  };
-}

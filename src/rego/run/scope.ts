@@ -14,6 +14,8 @@ export interface Evaluation {
   fixed?: Map<string, Value>;
   /** The first built-in that failed, unless a `not` or a rule that has a value all the same has dealt with it. */
   unhandled: Failure | undefined;
+  /** How many have failed, dealt with or not. */
+  failures: number;
 }
 
 export interface Failure {
@@ -46,6 +48,8 @@ export class Cache {
   /** A rule that is undefined has an entry too. */
   readonly documents: (Computed<Value | undefined> | undefined)[] = [];
   readonly drafts: (Computed<Draft> | undefined)[] = [];
+  /** What a function gave for each text. */
+  readonly calls: (Map<string, Value | undefined> | undefined)[] = [];
 }
 
 export type Mock = { result: Value } | { by: Callee };

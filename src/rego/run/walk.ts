@@ -65,8 +65,8 @@ export function compileWalk(
   /** Most walks find nothing. If a test fails on the way, the walk in order says which fails first. */
   function isInVain(value: Value, frame: Frame, { input, data, mocks }: Scope): boolean {
     if (mocks) return false;
-    const trial: Evaluation = { host: {}, strictBuiltinErrors: false, unhandled: undefined };
-    return !holdsWanted(value, frame, new Scope(trial, input, data, NO_RULES)) && !trial.unhandled;
+    const trial: Evaluation = { host: {}, strictBuiltinErrors: false, unhandled: undefined, failures: 0 };
+    return !holdsWanted(value, frame, new Scope(trial, input, data, NO_RULES)) && trial.failures === 0;
   }
 
   return (frame, scope) => {

@@ -12,6 +12,11 @@ const DOT = 0x2e;
 /** Thrown for anything that is not plainly well-formed. The general parser then decides what it is. */
 export const NOT_ORDINARY = new Error("not ordinary YAML");
 
+const WIDE = /[\u0100-\uFFFF]/;
+const EACH_WIDE = new RegExp(WIDE, "g");
+/** To make a buffer takes as long as to read a small document. */
+const SCRATCH = Buffer.allocUnsafeSlow(2 ** 16);
+
 /** A place in a text that ends with a line break and holds no carriage return. */
 export class Cursor {
   offset = 0;
@@ -27,8 +32,12 @@ export class Cursor {
   /** A byte for each character, which is quicker to read than the text. Only those of ASCII are exact. */
   readonly codes: Uint8Array;
 
-  constructor(readonly text: string) {
-    this.codes = Buffer.from(text.replaceAll(/[\u0100-\uFFFF]/g, "\xFF"), "latin1");
+  /** `isBrief` promises that it is done with before the next such cursor is made. */
+  constructor(readonly text: string, isBrief: boolean) {
+    const { length } = text;
+    const space = isBrief && length <= SCRATCH.length ? SCRATCH : Buffer.allocUnsafeSlow(length);
+    space.write(WIDE.test(text) ? text.replaceAll(EACH_WIDE, "\xFF") : text, "latin1");
+    this.codes = new Uint8Array(space.buffer, 0, length);
   }
 
   /** Moves from the start of a line to the next content. Returns the blank lines passed, or -1 after a comment. */

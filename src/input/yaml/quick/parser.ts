@@ -77,7 +77,7 @@ export class QuickParser {
     this.leaps = leaps;
     skimming?.skim.seen.makeRoomFor(text);
     this.text = text.endsWith("\n") ? text : `${text}\n`;
-    this.cursor = new Cursor(this.text);
+    this.cursor = new Cursor(this.text, !this.withTree);
     this.brackets = new Brackets(this);
   }
 

@@ -37,7 +37,7 @@ export function validateResources(resources: ResourceRequirements, spec: PodSpec
       );
     }
   }
-  if (hasHugePagesAlone({ ...limits, ...requests }))
+  if ((requests?.memory ?? limits?.memory) === undefined && hasHugePagesAlone({ ...limits, ...requests }))
     v.whole(resources, "must have cpu or memory beside huge pages", "Add a request or a limit for memory.");
   if (claims) validateClaims(claims, spec, v);
 }
