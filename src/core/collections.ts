@@ -71,8 +71,8 @@ export function weaklyRemember<Key extends object, Result extends object>(
 ): (key: Key) => Result {
   const results = new WeakMap<Key, Result>();
   return (key) => {
-    const result = results.get(key) ?? compute(key);
-    results.set(key, result);
+    let result = results.get(key);
+    if (!result) results.set(key, (result = compute(key)));
     return result;
   };
 }

@@ -25,10 +25,19 @@ export class ConftestTally {
   readonly #entries = new Map<string, ConftestResult>();
   readonly #results: { entry: ConftestResult; finding: Finding; message: ConftestMessage }[] = [];
 
-  readonly add = (file: string, { namespace, successes, results, excepted }: NamespaceResult): void => {
+  #last: { file: string; entry: ConftestResult } | undefined;
+
+  #entryFor(file: string, namespace: string): ConftestResult {
+    if (this.#last?.file === file && this.#last.entry.namespace === namespace) return this.#last.entry;
     const key = `${namespace}\n${file}`;
     const entry = this.#entries.get(key) ?? { filename: file === "-" ? "" : file, namespace, successes: 0 };
     this.#entries.set(key, entry);
+    this.#last = { file, entry };
+    return entry;
+  }
+
+  readonly add = (file: string, { namespace, successes, results, excepted }: NamespaceResult): void => {
+    const entry = this.#entryFor(file, namespace);
     entry.successes += successes;
     for (const { rule, result, finding } of results) {
       const { loc, metadata } = result;

@@ -1,3 +1,4 @@
+import { weaklyRemember } from "../core/collections.js";
 import type { Finding, Place } from "../core/finding.js";
 import type { Recorder } from "../core/recorder.js";
 import { stringAt } from "../core/value.js";
@@ -67,9 +68,11 @@ export class Gate {
     this.#remarks.exceptionsUsed(namespace, suffixes);
 
     const said: NamespaceResult = { namespace: namespace.name, successes: 0, results: [], excepted: [] };
-    let [quiet, definitions] = [0, 0];
-    for (const [index, rule] of namespace.rules.entries()) {
-      const given = answers[index];
+    let quiet = 0;
+    let definitions = 0;
+    let index = 0;
+    for (const rule of namespace.rules) {
+      const given = answers[index++];
       const answer = valueOf(given);
       const results = answer instanceof PolicyFault ? [answer] : resultsOf(rule, answer);
       if (!(answer instanceof PolicyFault)) {
@@ -102,11 +105,13 @@ function cutShortFault({ query }: EntryRule, { failure }: CutShort): PolicyFault
   return new PolicyFault(ruleCutShort, `${query} was cut short by ${failure.reason}`, placeOf(failure.site));
 }
 
+const rulesOf = weaklyRemember((namespaces: readonly Namespace[]): Node[] =>
+  namespaces.flatMap(({ needed }) => needed),
+);
+
 function* toQuestions(cases: Iterable<Case>): Generator<Question & Omit<Case, "value">> {
   for (const { value, at, namespaces } of cases) {
-    const rules: Node[] = [];
-    for (const { needed } of namespaces) rules.push(...needed);
-    yield { input: value, at, namespaces, file: at?.file ?? COMBINED, rules };
+    yield { input: value, at, namespaces, file: at?.file ?? COMBINED, rules: rulesOf(namespaces) };
   }
 }
 

@@ -64,6 +64,7 @@ export function placeOfResult({ loc }: RuleResult, at: Place | undefined): Place
 
 /** The suffixes in the value of `exception`: a set of arrays of strings. */
 export function suffixesIn(exception: Value | undefined): string[] {
+  if (exception === undefined) return [];
   const within = (value: Value | undefined): readonly Value[] => (isCollection(value) ? itemsOf(value) : []);
   return within(exception)
     .flatMap(within)

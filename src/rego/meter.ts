@@ -70,7 +70,8 @@ export class TimeLimit {
   }
 
   enforce<Result>(work: () => Result): Result {
-    const [outerDeadline, outerSeconds] = [deadline, allowedSeconds];
+    const outerDeadline = deadline;
+    const outerSeconds = allowedSeconds;
     deadline = this.#deadline;
     allowedSeconds = this.seconds;
     try {

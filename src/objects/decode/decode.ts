@@ -123,7 +123,8 @@ class Decoder {
     if (schema.sort === "list") {
       if (!Array.isArray(written)) return this.#guess(written, schema);
       const items: Value[] = [];
-      for (let index = 0; index < written.length; index++) items.push(this.#item(written[index] ?? null, index, schema.item));
+      for (let index = 0; index < written.length; index++)
+        items.push(this.#item(written[index] ?? null, index, schema.item));
       return items;
     }
     if (!isMap(written)) return this.#guess(written, schema);

@@ -91,8 +91,10 @@ export function bindBuiltin({
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `pure` ties `run` to its parameters
   const call = run as (...taken: unknown[]) => Value | undefined;
   return (args, context) => {
-    const taken = parameters.map((expected, index) => take(expected, args[index] ?? null, index));
-    return context ? call(context, ...taken) : call(...taken);
+    const taken: unknown[] = context ? [context] : [];
+    for (let index = 0; index < parameters.length; index++)
+      taken.push(take(parameters[index] ?? anything, args[index] ?? null, index));
+    return call(...taken);
   };
 }
 

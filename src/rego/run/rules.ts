@@ -67,7 +67,7 @@ function compileSet(compiler: Compiler, definitions: readonly Definition[]): Com
   );
   return (frame, scope) => {
     const members = new SetBuilder();
-    for (const collect of collectors) collect(members, frame, scope);
+    for (let index = 0; index < collectors.length; index++) collectors[index]?.(members, frame, scope);
     return members.finish();
   };
 }
@@ -103,7 +103,12 @@ function compileSingle(compiler: Compiler, node: Node, definitions: readonly Def
         return cannotConflict;
       }),
     );
-  const chains = ordinary.map(compileChain);
+  // In one list, where `next` is the place of the following definition, past any `else`.
+  const tries: { run: ReturnType<typeof compileChain>[number]; next: number }[] = [];
+  for (const chain of ordinary.map(compileChain)) {
+    const next = tries.length + chain.length;
+    for (const run of chain) tries.push({ run, next });
+  }
   const [fallback] = definitions.filter(({ isDefault }) => isDefault).flatMap(compileChain);
 
   return (frame, scope) => {
@@ -111,17 +116,16 @@ function compileSingle(compiler: Compiler, node: Node, definitions: readonly Def
     const outcome: Answering = { value: undefined, isAnswered: false };
     const before = evaluation.unhandled;
     // A failure is handled if another clause gives the value. One in the clause that gives it may have changed it.
-    let [inAnswer, elsewhere] = [before, before];
-    for (const chain of chains) {
+    let inAnswer = before;
+    let elsewhere = before;
+    for (let index = 0, clause = tries[0]; clause !== undefined; clause = tries[index]) {
       outcome.isAnswered = false;
-      for (const clause of chain) {
-        const isFinal = clause(outcome, frame, scope);
-        if (outcome.isAnswered) inAnswer ??= evaluation.unhandled;
-        else elsewhere ??= evaluation.unhandled;
-        evaluation.unhandled = before;
-        if (isFinal) return outcome.value;
-        if (outcome.isAnswered) break;
-      }
+      const isFinal = clause.run(outcome, frame, scope);
+      if (outcome.isAnswered) inAnswer ??= evaluation.unhandled;
+      else elsewhere ??= evaluation.unhandled;
+      evaluation.unhandled = before;
+      if (isFinal) return outcome.value;
+      index = outcome.isAnswered ? clause.next : index + 1;
     }
     if (outcome.value === undefined) fallback?.(outcome, frame, scope);
     evaluation.unhandled = outcome.value === undefined ? elsewhere : inAnswer;
@@ -140,4 +144,3 @@ function conflict({ kind, path }: Node, { head }: Clause): RegoError {
   const reason = `${nameOf(path)} gives two different values${kind === "function" ? " for the same arguments" : ""}`;
   return new RegoError("eval_conflict_error", reason, head.site);
 }
-

@@ -12,6 +12,7 @@ export function compare(a: Value, b: Value): number {
   if (isNumber(a) && isNumber(b)) return compareNumbers(a, b);
   if (isArray(a) && isArray(b)) return compareLists(a, b);
   if (a instanceof RegoSet && b instanceof RegoSet) return compareLists(a.members, b.members);
+  if (isPlainObject(a) && isPlainObject(b)) return compareObjects(a, b);
   if (isObject(a) && isObject(b)) return compareLists(keysAndValues(a), keysAndValues(b));
   return kindOf(a) - kindOf(b) || (a === true ? 1 : -1);
 }
@@ -24,6 +25,19 @@ function compareLists(a: readonly Value[], b: readonly Value[]): number {
     if (order !== 0) return order;
   }
   return a.length - b.length;
+}
+
+/** As lists of key, value, key, value. The first pair mostly decides. */
+function compareObjects(a: PlainObject, b: PlainObject): number {
+  const left = sortedKeys(a);
+  const right = sortedKeys(b);
+  tick(left.length + right.length);
+  for (let index = 0; index < left.length && index < right.length; index++) {
+    const key = left[index] ?? "";
+    const order = compareStrings(key, right[index] ?? "") || compare(a[key] ?? null, b[key] ?? null);
+    if (order !== 0) return order;
+  }
+  return left.length - right.length;
 }
 
 function keysAndValues(object: RegoObject): Value[] {

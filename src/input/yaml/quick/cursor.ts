@@ -33,7 +33,10 @@ export class Cursor {
   readonly codes: Uint8Array;
 
   /** `isBrief` promises that it is done with before the next such cursor is made. */
-  constructor(readonly text: string, isBrief: boolean) {
+  constructor(
+    readonly text: string,
+    isBrief: boolean,
+  ) {
     const { length } = text;
     const space = isBrief && length <= SCRATCH.length ? SCRATCH : Buffer.allocUnsafeSlow(length);
     space.write(WIDE.test(text) ? text.replaceAll(EACH_WIDE, "\xFF") : text, "latin1");
