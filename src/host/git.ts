@@ -43,7 +43,8 @@ export function checkoutFinder(): (path: string) => Checkout | undefined {
     const urls = run.failure === undefined ? run.stdout.split("\n").map((line) => line.replace(/^\S* /, "")) : [];
     const hasTag = remember((name: string) => {
       const query = ["-C", root, "show-ref", "--verify", "--quiet", `refs/tags/${name}`];
-      return runProgramSync("git", query, { timeoutSeconds: TIMEOUT_SECONDS }).failure === undefined;
+      const answer = runProgramSync("git", query, { timeoutSeconds: TIMEOUT_SECONDS });
+      return answer.failure === undefined && answer.status === 0;
     });
     return { root, remotes: urls.filter((url) => /^(?!file:)[^/]{2,}:/.test(url)), hasTag };
   });
