@@ -36,6 +36,8 @@ export interface Delivery extends Pick<Install, "namespace" | "method" | "instal
   createdNamespace?: KubeObject;
   /** The controller deletes an object that it cannot update, and creates it again. */
   isForced?: boolean;
+  /** Its chart gets a whole file of values that could not be read. */
+  hasUnseenValues?: boolean;
   /** Tells apart the clusters of one site. It is empty for the controller's own. */
   destination: string;
   pruning: Pruning;
@@ -52,7 +54,7 @@ export interface DeliveryContext extends RenderContext {
 }
 
 /** What is particular to Flux, or to Argo CD. */
-export interface Controller {
+export interface Controller extends Pick<RenderContext, "helmCharts"> {
   isApplication(object: KubeObject): boolean;
   /** The paths that it names in git repositories. `find` looks for another object of the tree. */
   usesOf(declaration: KubeObject, find: Site["find"]): SourceUse[];

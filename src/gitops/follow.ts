@@ -35,9 +35,10 @@ export function viaOf(application: Application): string[] {
 /** Renders one application for a target. */
 export async function follow(application: Application, target: ChartTarget, around: Surroundings): Promise<Followed> {
   const { controller, tools, isExcluded } = around;
+  const { helmCharts } = controller;
   const out = new Recorder(application.id, around.kind);
   const files = { reads: new Set<string>(), parts: new Set<string>(), probes: new Set<string>() };
-  const context = { ...files, tools, target, out, isExcluded, via: viaOf(application) };
+  const context = { ...files, tools, target, out, isExcluded, via: viaOf(application), helmCharts };
   if (context.via.length > DEEPEST) {
     const reason = `applications are nested more than ${DEEPEST} deep`;
     out.skip(notFollowed, { cause: "failed", reason, at: application.declaration.atKey(), unchecked: "source" });

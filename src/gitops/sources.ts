@@ -6,7 +6,7 @@ import { listAt } from "../core/value.js";
 import { quote } from "../core/words.js";
 import { foldersOfChart } from "../helm/dependencies.js";
 import type { LocalChart } from "../helm/open-chart.js";
-import { FETCH_REMEDY } from "../helm/render-context.js";
+import { FETCH_REMEDY, isFixedRevision, skipStale } from "../helm/render-context.js";
 import { plainAddress } from "../host/cache.js";
 import { gitCheckout } from "../host/git-checkout.js";
 import type { GitSource } from "../host/git-checkout.js";
@@ -18,7 +18,7 @@ import { kustomizationsIn } from "../kustomize/kustomization.js";
 import { readTree } from "../kustomize/tree.js";
 import { UNKNOWN_VALUE } from "../objects/unknown-values.js";
 import type { DeliveryContext } from "./application.js";
-import { pathMissing } from "./checks.js";
+import { notFollowed, pathMissing } from "./checks.js";
 import { pathIn } from "./repository.js";
 import { copyRecord, OutOfReach, Refusal, skipOutOfReach } from "./stops.js";
 
@@ -46,16 +46,19 @@ export function isUnresolved(text: string): boolean {
 export async function fetchedTree(
   git: GitSource,
   at: Place,
-  { tools, target }: DeliveryContext,
+  context: DeliveryContext,
   unchecked: "source" | "chart" = "source",
 ): Promise<SourceTree> {
+  const { tools, target } = context;
   const [address, revision] = [plainAddress(git.url), git.range?.constraint ?? git.ref];
   if (isUnresolved(`${git.url} ${revision}`))
     throw new OutOfReach("the address of a source is known only in the cluster", at, { unchecked });
   const root = await tools.cache.obtain(gitCheckout(git, target.showValues), tools.options.fetch === true);
-  if (root !== undefined) return { root, fetched: { address, at } };
-  const reason = `${address}${revision ? ` at ${revision}` : ""} was not fetched`;
-  throw new OutOfReach(reason, at, { unchecked, remedy: FETCH_REMEDY });
+  const name = `${address}${revision ? ` at ${revision}` : ""}`;
+  if (root === undefined) throw new OutOfReach(`${name} was not fetched`, at, { unchecked, remedy: FETCH_REMEDY });
+  if (!tools.options.fetch && (git.range || !isFixedRevision(revision ?? "")))
+    skipStale(context, notFollowed, name, at);
+  return { root, fetched: { address, at } };
 }
 
 /**

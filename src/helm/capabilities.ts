@@ -1,3 +1,4 @@
+import { unique } from "../core/collections.js";
 import type { ObjectRef } from "../core/finding.js";
 import { listAt, stringAt, valueAt } from "../core/value.js";
 import type { Value } from "../core/value.js";
@@ -45,4 +46,9 @@ export function kindsDefinedBy(crd: Value): ServedKind[] {
 export function parseApiName(name: string): ServedKind {
   const [, apiVersion = name, kind = ""] = /^(.+)\/([A-Z][^/]*)$/.exec(name) ?? [];
   return { apiVersion, kind };
+}
+
+/** The flags that tell plain `helm template` of these kinds. */
+export function apiFlagsFor(kinds: readonly ServedKind[]): string[] {
+  return unique(kinds.map(({ apiVersion, kind }) => `--api-versions=${kind ? `${apiVersion}/${kind}` : apiVersion}`));
 }

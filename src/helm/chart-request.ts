@@ -1,6 +1,7 @@
 import type { Place } from "../core/finding.js";
 import type { ValueMap } from "../core/value.js";
 import type { KubeObject } from "../k8s/object.js";
+import type { KubeVersion } from "../version/kube-version.js";
 import type { ChartLocation } from "./open-chart.js";
 import type { SetFlags, ValueSource } from "./value-flags.js";
 
@@ -23,8 +24,15 @@ export interface RenderSettings extends SetFlags {
   skipsSchema?: boolean;
   /** Keep the hooks that only `helm test` creates. */
   keepsTests?: boolean;
-  /** It is only ever rendered as an install, as by kustomize and Argo CD. */
+  /**
+   * It only ever goes through plain `helm template`, as with kustomize and Argo CD. That is always an install, `lookup`
+   * finds nothing, and the chart sees every API version that helm has ever known.
+   */
   isInstallOnly?: boolean;
+  /** With `isInstallOnly`: it is not told the target's APIs either. */
+  seesNoCluster?: boolean;
+  /** What the chart is told in place of the target's release. */
+  kubeVersion?: KubeVersion;
   /** The chart is known to need values that were not given. A template that asks for one is then no error. */
   mayLackValues?: boolean;
   /**

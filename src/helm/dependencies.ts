@@ -25,6 +25,8 @@ export interface StoredChart {
   added?: ReadonlyMap<string, StoredChart>;
   /** An empty chart in the place of one that was not fetched. It will do if the values switch that one off. */
   standsFor?: RemoteChart;
+  /** What to call it, if it is from the cache and a newer version may fit. */
+  staleAs?: string;
 }
 
 /** A fault in the chart that `helm dependency build` would stop at. */
@@ -163,7 +165,8 @@ function readLocal(
 async function obtainRemote(remote: RemoteChart, namedAt: Place, charts: RemoteCharts): Promise<StoredChart> {
   const { name: shownAs } = remote;
   const path = await charts.obtain(remote);
-  if (path !== undefined) return { files: reading(shownAs, () => filesOfChart(path)), path, shownAs, namedAt };
+  const staleAs = charts.describeIfStale(remote);
+  if (path !== undefined) return { files: reading(shownAs, () => filesOfChart(path)), path, shownAs, namedAt, staleAs };
   const about = Buffer.from(JSON.stringify({ apiVersion: "v2", name: remote.name, version: "0.0.0" }));
   return { files: new Map([["Chart.yaml", () => about]]), path: "", shownAs, namedAt, standsFor: remote };
 }

@@ -15,7 +15,11 @@ export interface DiscoveryServer {
 }
 
 /** `version` is such as 1.31.0. Throws a `LookupError`. */
-export async function serveDiscovery(version: string, kinds: readonly ServedKind[]): Promise<DiscoveryServer> {
+export async function serveDiscovery(
+  version: string,
+  kinds: readonly ServedKind[],
+  onLookup?: () => void,
+): Promise<DiscoveryServer> {
   const [major = "", minor = ""] = version.split(".");
   const groups = describeGroups(kinds);
 
@@ -33,6 +37,7 @@ export async function serveDiscovery(version: string, kinds: readonly ServedKind
     }
     // `lookup` asks for this first. With an error it would fail for a kind that the real cluster may well have.
     const [, groupVersion] = /^\/(?:api|apis(?=\/[^/]+\/))\/((?:[^/]+\/)?v\d\w*)$/.exec(path) ?? [];
+    if (groupVersion) onLookup?.();
     if (groupVersion) return send(200, { apiVersion: "v1", kind: "APIResourceList", groupVersion, resources: [] });
     return send(404, { apiVersion: "v1", kind: "Status", status: "Failure", reason: "NotFound", code: 404 });
   });

@@ -47,7 +47,8 @@ export async function openChart(
   }
   const { path, shownAs = path, root, isFetched } = local;
   const files = reading(shownAs, () => filesOfChart(path));
-  return { files, path, shownAs, root, namedAt: isFetched ? (at ?? { file: shownAs }) : undefined };
+  const staleAs = "repository" in location ? context.tools.charts.describeIfStale(location) : undefined;
+  return { files, path, shownAs, root, staleAs, namedAt: isFetched ? (at ?? { file: shownAs }) : undefined };
 }
 
 /** Or else what to call the chart that is not at hand. */

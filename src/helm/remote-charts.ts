@@ -34,6 +34,10 @@ const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:[-+_][\w.+-]+)?$/;
 
 const withoutSlash = (url: string): string => url.replace(/\/+$/, "");
 
+function isPinned({ repository, name, version = "" }: RemoteChart): boolean {
+  return EXACT_VERSION.test(version) || `${repository}${name}`.includes("@sha256:");
+}
+
 export function describeChart({ repository, name, version }: RemoteChart): string {
   return (name ? [name, version, "from", plainAddress(repository)] : [plainAddress(repository), version])
     .filter(Boolean)
@@ -63,11 +67,16 @@ export class RemoteCharts {
     const entry = {
       area: "charts",
       key: [withoutSlash(plainAddress(repository)), name, version],
-      isPinned: EXACT_VERSION.test(version) || `${repository}${name}`.includes("@sha256:"),
+      isPinned: isPinned(chart),
       fill: (folder: string) => this.#pull(chart, folder),
     };
     const folder = await this.cache.obtain(entry, this.options.fetch === true);
     return folder && join(folder, ARCHIVE);
+  }
+
+  /** What to call the chart, if `obtain` takes it from the cache although a newer version may fit. */
+  describeIfStale(chart: RemoteChart): string | undefined {
+    return this.options.fetch === true || isPinned(chart) ? undefined : `the chart ${describeChart(chart)}`;
   }
 
   async #pull(chart: RemoteChart, folder: string): Promise<void> {

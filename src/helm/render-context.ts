@@ -53,6 +53,8 @@ export interface RenderContext {
   out: Recorder;
   /** The applications that lead here. Each finding and each object gets them. */
   via?: readonly string[];
+  /** For the charts in a kustomization: Flux refuses them, and Argo CD tells them the cluster's APIs. */
+  helmCharts?: "refused" | "told-apis";
 }
 
 export function reached(place: Place, { via }: RenderContext): Place {
@@ -74,4 +76,15 @@ export function skipUnfetched(
 ): void {
   const remedy = FETCH_REMEDY;
   out.skip(check, { cause: target.policy ? "failed" : "off", reason: `${what} was not fetched`, remedy, ...rest });
+}
+
+/** A version in a tag or a URL is taken to stay what it is. */
+export function isFixedRevision(text: string): boolean {
+  return /(?:^|[/=@-])v?\d+\.\d+\.\d+|(?:^|[/=@])[\da-f]{7,64}(?:$|[/&])/.test(text);
+}
+
+/** For a branch or a range that was taken from the cache. */
+export function skipStale({ out }: RenderContext, check: CheckInfo, what: string, at: Place | undefined): void {
+  const reason = `${what} was taken from the cache, and may have changed since it was fetched`;
+  out.skip(check, { cause: "off", reason, at, remedy: "Run with --fetch, or name an exact version." });
 }

@@ -13,18 +13,19 @@ import { objectsIn } from "../k8s/read-objects.js";
 import { identityOf } from "../k8s/resource.js";
 import { RemoteReference } from "../schema/json-schema/schema.js";
 import { formatMinor } from "../version/kube-version.js";
-import { builtInKinds, kindsDefinedBy, parseApiName } from "./capabilities.js";
+import { apiFlagsFor, builtInKinds, kindsDefinedBy, parseApiName } from "./capabilities.js";
 import type { ServedKind } from "./capabilities.js";
 import { placeOfRefusal, schemaViolations } from "./chart-faults.js";
 import type { ChartPlaces } from "./chart-places.js";
 import type { RenderedChart, RenderSettings } from "./chart-request.js";
 import { admits, reading } from "./chart.js";
 import { kubeVersionUnmet, notRendered, renderFailed, valuesInvalid } from "./checks.js";
+import { asksForCustomApi, looksUp, stemsFrom } from "./cluster-needs.js";
 import { isOnlyATest, splitBySource } from "./manifest.js";
 import type { HelmResult } from "./program.js";
 import { safeRefusal } from "./refusal.js";
 import { describeChart } from "./remote-charts.js";
-import { reached, reportIn, skipUnfetched } from "./render-context.js";
+import { reached, reportIn, skipStale, skipUnfetched } from "./render-context.js";
 import type { RenderContext } from "./render-context.js";
 import { refusedPaths } from "./render.js";
 import { runTemplate } from "./template.js";
@@ -37,6 +38,9 @@ import type { ActiveChart } from "./values.js";
 
 const COMPARES_REVISION =
   /\b(?:eq|ne|lt|le|gt|ge)\s[^{}]{0,60}\.Release\.Revision|\.Release\.Revision[^{}]{0,20}\|\s*(?:eq|ne|lt|le|gt|ge)\b/;
+
+const LOOKUP_REMEDY = "To render it against a real release, use holdshort addons.";
+const LACKS_A_VALUE = /^execution error at|nil pointer evaluating/;
 
 export function stopAt(context: RenderContext, check: Reported, problems: readonly Problem[]): undefined {
   for (const problem of problems) reportIn(context, check, problem);
@@ -52,6 +56,7 @@ export class Rendering {
   readonly #kubeVersion: string;
   readonly #crds = new Set<KubeObject>();
   #skipsSchema = false;
+  #hasLookedUp = false;
 
   /** helm takes dependencies from charts/ alone, so a chart that has gained some is rendered from a copy. */
   readonly #path = once(() => {
@@ -67,7 +72,7 @@ export class Rendering {
     private readonly context: RenderContext,
     private readonly folder: TemporaryFolder,
   ) {
-    const { kubeVersion } = context.target;
+    const kubeVersion = settings.kubeVersion ?? context.target.kubeVersion;
     const defaults = {
       values: files.chart.defaults,
       origin: { place: (path: Path) => files.keyIn("values.yaml", ...path) },
@@ -95,6 +100,7 @@ export class Rendering {
     const installed = this.#objectsOf(manifest);
     const upgraded = await this.#renderUpgrade(manifest);
     this.#noteLaterRevisions();
+    this.#noteLookups();
 
     const nameOf = ({ ref }: KubeObject): string => `${ref.apiVersion} ${identityOf(ref)}`;
     const forms = new Map(upgraded.length > 0 ? installed.map((one) => [nameOf(one), canonical(one.value)]) : []);
@@ -110,7 +116,9 @@ export class Rendering {
 
   #lacksDependency(): boolean {
     const isOn = ({ chart }: ChartPlaces): boolean => this.#active.some((active) => active.chart === chart);
-    const missing = [...this.files.all()].filter(isOn).flatMap(({ stored }) => (stored.standsFor ? [stored] : []));
+    const charts = [...this.files.all()].filter(isOn).map(({ stored }) => stored);
+    for (const { staleAs, namedAt } of charts) if (staleAs) skipStale(this.context, notRendered, staleAs, namedAt);
+    const missing = charts.filter(({ standsFor }) => standsFor);
     const [first] = missing;
     if (!first) return false;
     const names = missing.flatMap(({ standsFor }) => (standsFor ? describeChart(standsFor) : []));
@@ -130,7 +138,7 @@ export class Rendering {
     }
     let result = await this.#template();
     const refused = refusedPaths(result.refusal ?? "");
-    if (this.settings.mayLackValues && (refused ?? result.refusal?.startsWith("execution error at"))) {
+    if (this.settings.mayLackValues && (refused ?? LACKS_A_VALUE.test(result.refusal ?? ""))) {
       const reason = "its defaults alone were not rendered, since it requires values";
       const remedy = "Give your own values with -f, or under charts in holdshort.yaml.";
       context.out.skip(notRendered, { cause: "off", reason, remedy, unchecked: "chart" });
@@ -142,11 +150,43 @@ export class Rendering {
       this.#skipsSchema = true;
       result = await this.#template();
     }
+    if (result.refusal !== undefined && !refused && (await this.#skipIfForCluster(result.refusal))) return undefined;
     // A value of the wrong type often breaks a template too, and is one cause.
     if (result.refusal !== undefined)
       return stopAt(context, renderFailed, refused ? [] : [await this.#failure(result.refusal)]);
     context.out.markRun(renderFailed, valuesInvalid, kubeVersionUnmet);
     return result.stdout;
+  }
+
+  /** Whether the chart only misses something that the real cluster may have. */
+  async #skipIfForCluster(refusal: string): Promise<boolean> {
+    const { context, files, settings } = this;
+    const needsObject = this.#hasLookedUp && stemsFrom(looksUp, refusal, files);
+    const needsApi = !context.target.cluster && !settings.seesNoCluster && stemsFrom(asksForCustomApi, refusal, files);
+    if (!needsObject && !needsApi) return false;
+    const { message, at } = await this.#failure(refusal);
+    const reason = `a chart needs ${needsObject ? "an object" : "an API"} that the cluster may have: ${message}`;
+    const remedy = needsObject ? LOOKUP_REMEDY : "Name the API with --api-versions or --crds, or give --against.";
+    context.out.skip(notRendered, {
+      cause: context.target.policy ? "failed" : "off",
+      reason,
+      remedy,
+      at,
+      unchecked: "chart",
+    });
+    return true;
+  }
+
+  #noteLookups(): void {
+    if (!this.#hasLookedUp) return;
+    const reason = "a chart looks up objects in the cluster, and was rendered as if there were none";
+    this.context.out.skip(notRendered, {
+      cause: "off",
+      reason,
+      remedy: LOOKUP_REMEDY,
+      at: this.settings.at,
+      unchecked: "value",
+    });
   }
 
   /** Nothing if an upgrade renders the same. */
@@ -186,28 +226,30 @@ export class Rendering {
   }
 
   readonly #served = once((): ServedKind[] | undefined => {
-    if (!this.#mentions("APIVersions")) return undefined;
+    const { isInstallOnly, seesNoCluster, skipsCrds, apiVersions = [] } = this.settings;
+    if (!this.#mentions("APIVersions") && (isInstallOnly || !this.#mentions("lookup "))) return undefined;
     const { cluster, held, kubeVersion } = this.context.target;
     // helm installs a chart's own CRDs before it renders.
-    const own = this.settings.skipsCrds ? [] : this.#active.flatMap(({ chart }) => chart.crds);
-    return [
-      ...(cluster?.served ?? builtInKinds(kubeVersion)),
-      ...[...held.ofKind(CRD_KIND), ...own].flatMap(({ value }) => kindsDefinedBy(value)),
-      ...(this.settings.apiVersions ?? []).map(parseApiName),
-    ];
+    const own = skipsCrds ? [] : this.#active.flatMap(({ chart }) => chart.crds);
+    const crds = [...held.ofKind(CRD_KIND), ...own].flatMap(({ value }) => kindsDefinedBy(value));
+    const ofCluster = seesNoCluster ? [] : [...(cluster?.served ?? builtInKinds(kubeVersion)), ...crds];
+    const groups = isInstallOnly ? ofCluster.map(({ apiVersion }) => ({ apiVersion, kind: "" })) : [];
+    return [...ofCluster, ...groups, ...apiVersions.map(parseApiName)];
   });
 
   #template(...flags: string[]): Promise<HelmResult> {
-    const { releaseName = "release-name", namespace = "default", skipsCrds } = this.settings;
+    const { releaseName = "release-name", namespace = "default", skipsCrds, isInstallOnly } = this.settings;
     return runTemplate(this.context.tools.helm, {
       path: this.#path(),
       releaseName,
       namespace,
       given: this.#given,
       kubeVersion: this.#kubeVersion,
-      served: this.#served(),
+      served: isInstallOnly ? undefined : this.#served(),
+      onLookup: () => (this.#hasLookedUp = true),
       flags: [
         ...flags,
+        ...(isInstallOnly ? apiFlagsFor(this.#served() ?? []) : []),
         ...(skipsCrds ? [] : ["--include-crds"]),
         ...(this.#skipsSchema ? ["--skip-schema-validation"] : []),
       ],

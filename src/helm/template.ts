@@ -19,6 +19,7 @@ export interface TemplateRequest {
   kubeVersion: string;
   /** All of .Capabilities.APIVersions. Undefined for a chart that never asks. */
   served?: readonly ServedKind[];
+  onLookup?: () => void;
   flags: readonly string[];
 }
 
@@ -36,7 +37,7 @@ export async function runTemplate(helm: Helm, request: TemplateRequest): Promise
   if (!served) return run([`--kube-version=${kubeVersion}`], { KUBECONFIG: devNull });
 
   const { isHelm3 } = await helm.abilities();
-  const server = await (await import("./discovery-server.js")).serveDiscovery(kubeVersion, served);
+  const server = await (await import("./discovery-server.js")).serveDiscovery(kubeVersion, served, request.onLookup);
   const folder = new TemporaryFolder();
   try {
     const output = join(folder.path, "output");

@@ -8,7 +8,7 @@ import { isMap, listAt, stringAt } from "../core/value.js";
 import type { Path, Value, ValueMap } from "../core/value.js";
 import { quote } from "../core/words.js";
 import { reading } from "../helm/chart.js";
-import { skipUnfetched } from "../helm/render-context.js";
+import { isFixedRevision, skipStale, skipUnfetched } from "../helm/render-context.js";
 import type { RenderContext } from "../helm/render-context.js";
 import { plainAddress } from "../host/cache.js";
 import { childPath, entryType, isWithin, readFile } from "../input/files.js";
@@ -173,6 +173,9 @@ export class Gathering implements Layers {
       if (fetched) {
         const [real, root] = [realpathSync.native(fetched.path), realpathSync.native(fetched.root)];
         if (!isWithin(real, root)) throw new LookupError(`${shownAs} lies outside its repository`);
+        const { fetch, allowRemoteResources } = this.context.tools.options;
+        if (!fetch && !allowRemoteResources && !isFixedRevision(target))
+          skipStale(this.context, notBuilt, quote(shownAs), at());
         return { real, root, shownAs, namedAt: at() };
       }
       skipUnfetched(this.context, notBuilt, quote(shownAs), { at: at(), unchecked: "source" });

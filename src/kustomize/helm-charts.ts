@@ -11,6 +11,7 @@ import { parseValues } from "../helm/value-flags.js";
 import type { ValueSource } from "../helm/value-flags.js";
 import { isWithin, readFile } from "../input/files.js";
 import type { KubeObject } from "../k8s/object.js";
+import { parseKubeVersion } from "../version/kube-version.js";
 import { BrokenEntry } from "./broken-entry.js";
 import type { Layer, Located } from "./layer.js";
 import { everythingAt } from "./layer.js";
@@ -50,6 +51,10 @@ export async function renderEntry(
 ): Promise<KubeObject[] | undefined> {
   const entry = listAt(layer.value, "helmCharts")[index] ?? null;
   const start = ["helmCharts", index];
+  if (context.helmCharts === "refused") {
+    const [message, remedy] = ["Flux does not render helmCharts", "Install the chart with a HelmRelease."];
+    throw new BrokenEntry({ message, remedy, at: layer.origin.place(start, "key") });
+  }
   const files = new Map<string | number | undefined, ValueSource[]>();
   for (const { target, path } of valuesFilesOf(entry)) {
     const file = await findFile(target, [...start, ...path]);
@@ -75,6 +80,8 @@ export async function renderEntry(
       skipsCrds: !isSet("includeCRDs"),
       keepsTests: !isSet("skipTests"),
       isInstallOnly: true,
+      seesNoCluster: context.helmCharts !== "told-apis",
+      kubeVersion: parseKubeVersion(stringAt(entry, "kubeVersion")),
     },
     context,
   );

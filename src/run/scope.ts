@@ -16,7 +16,10 @@ import type { Destination } from "./target/destinations.js";
 const OLDEST_RELEASE = releaseNamed("1.23");
 
 function isEmpty({ kind, objects, findings, skipped }: Judgement): boolean {
-  const isExplained = skipped.some(({ cause, unchecked }) => cause === "failed" || (unchecked && unchecked !== "file"));
+  const isExplained = skipped.some(
+    ({ check, cause, unchecked }) =>
+      cause === "failed" || (unchecked && unchecked !== "file" && check !== inputEmpty.id),
+  );
   // An application may well install nothing, and its declaration was judged.
   const type = findType(kind);
   return type?.givesObjects === true && !type.clues && objects + findings.length === 0 && !isExplained;

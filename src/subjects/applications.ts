@@ -4,7 +4,7 @@ import { unique } from "../core/collections.js";
 import { canonical } from "../core/json.js";
 import { Recorder } from "../core/recorder.js";
 import type { Controller } from "../gitops/application.js";
-import { applicationInvalid, pathMissing } from "../gitops/checks.js";
+import { applicationInvalid, notFollowed, pathMissing } from "../gitops/checks.js";
 import { findSites } from "../gitops/find-sites.js";
 import { follow } from "../gitops/follow.js";
 import type { Surroundings } from "../gitops/follow.js";
@@ -15,6 +15,7 @@ import type { ChartTarget, FetchOptions } from "../helm/render-context.js";
 import { MANIFEST_NAME } from "../input/walk.js";
 import { judgeAlternates } from "./alternates.js";
 import type { CluesJob, Job, JudgeContext, SubjectInstall, SubjectRules } from "./subject-type.js";
+import { excuseBlanks, withPlaceholdersUnknown } from "./unseen-settings.js";
 
 // The rules that the subjects of a GitOps controller have in common. Each application is a subject.
 
@@ -25,6 +26,8 @@ export interface ApplicationJob extends Job {
   around: Surroundings;
   /** What all applications of the run are made from. */
   everything: readonly string[];
+  /** An application that was not rendered may install its declaration, and fill in the variables there. */
+  mayGetVariables?: boolean;
 }
 
 export function applicationRules(
@@ -53,11 +56,21 @@ export function applicationRules(
     restsOn: ({ everything }) => everything,
     declarationOf: ({ application }) => canonical(application.declaration.value),
     parts: ({ application }) => [...application.parts],
+    mayUseAnyIn: ({ application: { out, site } }) =>
+      out.skipped.some(({ check, unchecked }) => check === notFollowed.id && unchecked)
+        ? site.repository.root
+        : undefined,
+    withUnseenSettings(job, rootOf) {
+      const { parent, site, declaration } = job.application;
+      const isRoot = !parent && !site.facts.isBootstrapped && rootOf(site.facts.home) !== undefined;
+      return { ...job, mayGetVariables: isRoot && canonical(declaration.value).includes("${") };
+    },
     definitionFiles: ({ application }) =>
       [...application.parts].filter((file) => MANIFEST_NAME.test(file)).map((file) => ({ file })),
     async judge(job, context) {
       const out = new Recorder(job.id, kind);
-      const followed = await renderedFor(job, context);
+      const rendered = await renderedFor(job, context);
+      const followed = job.mayGetVariables ? withVariablesUnknown(rendered) : rendered;
       copyRecord(followed.out, out);
       out.markRun(pathMissing, applicationInvalid);
       // From the next turn on, a signal ends the process at once.
@@ -66,6 +79,7 @@ export function applicationRules(
       const alternates = followed.delivery?.alternates ?? [];
       if (install) await context.judgeObjects(install, out);
       if (install && alternates.length > 0) await judgeAlternates({ ...install, objects: alternates }, context, out);
+      if (followed.delivery?.hasUnseenValues) excuseBlanks(followed.delivery.objects, out);
       return [out.toJudgement()];
     },
   };
@@ -78,6 +92,14 @@ async function renderedFor({ application, target, around }: ApplicationJob, cont
   const sites = [application.site];
   around.controller.review?.(again, sites, { tools: around.tools, target: context.target, out: again.out });
   return again;
+}
+
+function withVariablesUnknown(followed: Followed): Followed {
+  const { delivery } = followed;
+  if (!delivery) return followed;
+  const objects = delivery.objects.map(withPlaceholdersUnknown);
+  const alternates = delivery.alternates?.map(withPlaceholdersUnknown);
+  return { ...followed, delivery: { ...delivery, objects, alternates } };
 }
 
 function installOf({ delivery, declaration, parent, site }: Followed): SubjectInstall | undefined {

@@ -27,6 +27,19 @@ export interface CluesJob extends Job {
   paths: string[];
 }
 
+/** What is known of a file from which another program may make manifests. */
+export interface Unevaluated {
+  language: string;
+  givesManifests: boolean;
+}
+
+/** A file that belongs to no other subject. */
+export interface LooseFile extends FileInput {
+  unevaluated?: Unevaluated;
+  /** An application that was not rendered may fill in its placeholders. */
+  mayGetSettings?: boolean;
+}
+
 export interface FolderEntry {
   path: string;
   entries: readonly Entry[];
@@ -97,7 +110,7 @@ export interface SubjectType<Found extends Job = Job, Options = unknown> {
   inFile?(file: FileEntry): Found | undefined;
   inArchive?(archive: ArchiveEntry): Found | undefined;
   /** For the one type that takes the files below an argument that no other subject has. */
-  inRest?(path: string, files: FileInput[]): Found;
+  inRest?(path: string, files: LooseFile[]): Found;
 
   /** Why the options make no sense if there is no such subject. The user would believe that they had been applied. */
   idleOptions?(options: Options): string | undefined;
@@ -159,6 +172,10 @@ export interface SubjectRules<Found extends Job, Planned extends Job, Options = 
   parts?(job: Planned): readonly string[];
   /** The job without the files that other subjects have as parts. For a subject that is a set of files. */
   without?(job: Planned, isPart: (path: string) => boolean): Planned | undefined;
+  /** For a job that could not be followed to its end: the repository in which it may use any folder. */
+  mayUseAnyIn?(job: Planned): string | undefined;
+  /** The job as one that such a job may give variables or values. `rootOf` gives that repository for a path in it. */
+  withUnseenSettings?(job: Planned, rootOf: (path: string) => string | undefined): Planned;
   /** The files whose CRDs count for the other subjects of the run. */
   definitionFiles?(job: Planned): readonly FileInput[];
   /** Under `--changed-since`: is given all jobs of its kind, before they are narrowed. */

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { render } from "../../src/commands/render.js";
 import { check } from "../../src/index.js";
@@ -11,8 +12,8 @@ import {
   URL_OF_TREE,
   yaml,
 } from "../support/gitops.js";
-import { OLD_JOB } from "../support/renders.js";
-import { scratch } from "../support/scratch.js";
+import { chart, configMap, OLD_JOB } from "../support/renders.js";
+import { scratch, within } from "../support/scratch.js";
 
 const withRoots = (files, ...objects) => scratch({ ...files, "roots/all.yaml": yaml(...objects) });
 const installedBy = async (root) =>
@@ -54,6 +55,55 @@ describe("an Application", () => {
     expect(echoes(await installedBy(withRoots(files, argoApplication("web", {}, { sources }))))).toEqual({
       "default/shop": { usual: 1, a: 1, b: 2, c: 3, d: "4,web", e: "5" },
     });
+  });
+
+  const valuesOf = async (helm, files = {}) =>
+    echoes(await installedBy(withRoots({ ...ECHO_CHART, ...files }, argoApplication("chart", { helm }))))[
+      "default/chart"
+    ];
+
+  test("uses values only if there is no valuesObject, not even an empty one", async () => {
+    expect(await valuesOf({ values: "a: 1", valuesObject: null })).toEqual({ usual: 1, a: 1 });
+    expect(await valuesOf({ values: "a: 1", valuesObject: {} })).toEqual({ usual: 1 });
+  });
+
+  test("takes the value files that a pattern matches, and one that is named keeps its place", async () => {
+    const files = { "env/a.yaml": "{a: 1, b: 1}", "env/z.yaml": "{a: 2, b: 2, c: 2}", "env/in/c.yaml": "c: 3" };
+    const valueFiles = ["../env/**/*.yaml", "/env/a.yaml"];
+    expect(await valuesOf({ valueFiles }, files)).toEqual({ usual: 1, a: 1, b: 1, c: 3 });
+    expect(await valuesOf({ valueFiles: ["none/*.yaml"] })).toBeUndefined();
+  });
+
+  test("shows a chart the APIs that helm template does, or those that it names", async () => {
+    const names = ["policy/v1beta1", "policy/v1/PodDisruptionBudget", "a.example/v1"];
+    const asks = names.map((name) => `{{ .Capabilities.APIVersions.Has "${name}" }} `).join("");
+    const seen = async (helm) => {
+      const template = configMap("a", `{seen: '${asks}{{ .Capabilities.KubeVersion.Minor }}'}`);
+      const root = withRoots(within("chart", chart([template])), argoApplication("chart", { helm }));
+      return (await installedBy(root))[0].data.seen;
+    };
+    expect(await seen({})).toMatch(/^true true false /);
+    expect(await seen({ apiVersions: ["a.example/v1"], kubeVersion: "1.27.0" })).toBe("true false true 27");
+  });
+
+  test("takes a tag of any name for another revision, and misses no file of that", async () => {
+    const source = { targetRevision: "stable", helm: { valueFiles: ["old.yaml"] } };
+    const root = withRoots(ECHO_CHART, argoApplication("chart", source));
+    const git = (...args) =>
+      execFileSync("git", ["-C", root, "-c", "user.name=a", "-c", "user.email=a@example.invalid", ...args]);
+    git("init", "--quiet");
+    git("commit", "--quiet", "--allow-empty", "-m", "start");
+    expect((await check([root])).verdict).toBe("no-go");
+    git("tag", "stable");
+    const { verdict, skipped } = await check([root]);
+    expect([verdict, skipped[0].reason]).toEqual(["go", expect.stringContaining("at stable was not fetched")]);
+  });
+
+  test("leaves the placeholders of a plugin unknown", async () => {
+    const secret = { ...settings("a", undefined, "Secret"), data: { a: "<path:kv/web#a>", b: "$ARGOCD_ENV_B" } };
+    const verdictWith = async (source) =>
+      (await check([withRoots({ "web/a.yaml": yaml(secret) }, argoApplication("web", source))])).verdict;
+    expect([await verdictWith({}), await verdictWith({ plugin: { name: "vault" } })]).toEqual(["no-go", "go"]);
   });
 
   test("edits a kustomization", async () => {

@@ -219,6 +219,22 @@ describe("a chart's capabilities", () => {
     );
   });
 
+  const SECRET = '{{ $old := lookup "v1" "Secret" "a" "a" }}\n';
+  const NO_API = '{{ if not (.Capabilities.APIVersions.Has "a.example/v1") }}\n{{ fail "install the CRDs" }}{{ end }}';
+
+  test.for([
+    ["a lookup", `${SECRET}{{ if $old }}{{ end }}`, "go value"],
+    ["a lookup that is never reached", `{{ if false }}${SECRET}{{ end }}`, "go"],
+    ["a field of what is looked up", `${SECRET}{{ $old.data.key }}`, "go chart"],
+    ["a failure without it", `${SECRET}{{ if not $old }}\n{{ fail "none" }}{{ end }}`, "go chart"],
+    ["another failure", `${SECRET}{{ required "name a host" .Values.host }}`, "no-go chart"],
+    ["a failure without a CRD", NO_API, "go chart"],
+    ["a failure without a built-in API", NO_API.replace("a.example/v1", "policy/v1beta1"), "no-go chart"],
+  ])("count what only a cluster can answer: %s", async ([, template, expected]) => {
+    const { verdict, skipped } = await check([scratch(chart([configMap("a"), template]))]);
+    expect([verdict, ...skipped.map(({ unchecked }) => unchecked)].join(" ")).toBe(expected);
+  });
+
   test("leave lookup empty, objects of other kinds judged, and the user's cluster alone", async () => {
     const requests: string[] = [];
     const server = await serve((url) => (requests.push(url.pathname), [500]));

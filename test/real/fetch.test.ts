@@ -273,6 +273,12 @@ test("the sources of applications are counted without --fetch, judged with it, a
   expect(await files({ fetch: true })).toEqual(expected);
   [charts.status, git.status] = [503, 503];
   expect(await files({})).toEqual(expected);
+  const stale = (await check([root])).skipped.filter(({ reason }) => reason.includes("from the cache"));
+  expect(stale.map(({ location }) => location?.file.replace(`${root}/`, "")).toSorted()).toEqual([
+    "argo/jobs.yaml",
+    "flux/jobs.yaml",
+    "flux/release.yaml",
+  ]);
 });
 
 test("a range of versions leads to the tag that Flux or Argo CD would take", async () => {

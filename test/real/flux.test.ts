@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { render } from "../../src/commands/render.js";
 import { check } from "../../src/index.js";
@@ -219,6 +220,46 @@ describe("a Kustomization", () => {
     );
   });
 
+  test("that is out of reach leaves the variables of its folders unknown, and all else judged", async () => {
+    const web = yaml(deployment("web", { replicas: "${COUNT}" }));
+    const files = {
+      "plain/web.yaml": web,
+      "built/kustomization.yaml": "resources: [../shared.yaml]",
+      "shared.yaml": web,
+      ...within("chart", chart([cronJob("{{ .Values.hidden.api }}")])),
+      "old.yaml": cronJob("batch/v1beta1"),
+    };
+    expect((await idsIn(scratch(files))).toSorted()).toEqual([
+      "chart/render-failed",
+      "k8s/api-removed",
+      "k8s/wrong-type",
+      "kustomize/build-failed",
+    ]);
+    const fromBucket = fluxKustomization("plain", { sourceRef: { kind: "Bucket", name: "files" } });
+    expect(await results(withCluster(files, fromBucket))).toEqual(["k8s/api-removed old.yaml:2"]);
+  });
+
+  test("counts a default that a Secret may replace", async () => {
+    const files = { "web/web.yaml": yaml(deployment("web", { replicas: "${COUNT:=unset}" })) };
+    const withSecret = (optional) =>
+      withCluster(
+        files,
+        fluxKustomization("web", { postBuild: { substituteFrom: [{ kind: "Secret", name: "a", optional }] } }),
+      );
+    expect(await idsIn(withSecret(false))).toEqual([]);
+    expect(await reasonsIn(withSecret(false))).toEqual([expect.stringContaining("only the cluster can read")]);
+    expect(await idsIn(withSecret(true))).toEqual(["k8s/wrong-type"]);
+    expect((await reasonsIn(withSecret(true))).join()).toContain("the default of COUNT");
+  });
+
+  test("cannot have helmCharts, as in flux build", async () => {
+    const files = { "web/kustomization.yaml": "helmCharts: [{name: a}]", ...within("web/charts/a", chart()) };
+    const root = withCluster(files, fluxKustomization("web"));
+    const args = "build kustomization web --dry-run --path web --kustomization-file cluster/all.yaml".split(" ");
+    expect(spawnSync("flux", args, { cwd: root, encoding: "utf8" }).stderr).toContain("--enable-helm");
+    expect((await results(root))[0]).toBe("kustomize/build-failed web/kustomization.yaml:1");
+  });
+
   test("is under the Namespace that another one installs", async () => {
     const namespace = {
       apiVersion: "v1",
@@ -263,6 +304,33 @@ describe("a HelmRelease", () => {
       immutable: true,
       metadata: { labels: { "helm.toolkit.fluxcd.io/name": "web" } },
     });
+  });
+
+  test("has its hooks and the forms of an upgrade post-rendered too", async () => {
+    const hook = cronJob("batch/v1", "hook", "  annotations: {helm.sh/hook: pre-install}\n").replace(
+      '"0 0 * * *"',
+      "never",
+    );
+    const upgraded = `${cronJob("batch/v1")}  suspend: {{ ternary "soon" false .Release.IsUpgrade }}\n`;
+    const patch = yaml({
+      apiVersion: "batch/v1",
+      kind: "CronJob",
+      metadata: { name: "hook" },
+      spec: { schedule: "@daily" },
+    });
+    const release = (target?, postRenderStrategy?) =>
+      helmRelease("web", { postRenderStrategy, postRenderers: [{ kustomize: { patches: [{ patch, target }] } }] });
+    const files = within("chart", chart([hook, upgraded]));
+    expect(await idsIn(withCluster(files, release()))).toEqual(["k8s/wrong-type"]);
+    expect(await idsIn(withCluster(files, release({ name: "hook" }, "nohooks")))).toContain("k8s/invalid-value");
+  });
+
+  test("is no false alarm for a field that is blank without the values in a Secret", async () => {
+    const files = within("chart", chart([cronJob("batch/v1", "job-{{ .Values.team }}"), cronJob("batch/v1", "Bad")]));
+    expect(await idsIn(withCluster(files, helmRelease("web")))).toHaveLength(2);
+    const root = withCluster(files, helmRelease("web", { valuesFrom: [{ kind: "Secret", name: "hidden" }] }));
+    expect(await results(root)).toEqual(["k8s/invalid-value chart/templates/1.yaml:5"]);
+    expect((await reasonsIn(root)).join()).toContain("metadata.name of CronJob job- may be set by values");
   });
 
   test("has its findings at the value that causes them", async () => {

@@ -99,3 +99,30 @@ releases:
     "default/b": { a: "holdshort-unknown-value", c: "usual", stored: "holdshort-unknown-value" },
   });
 });
+
+test("a template that reads the environment is counted, even if it leaves no trace", async () => {
+  const root = scratch({
+    ...ECHO_CHART,
+    "helmfile.yaml.gotmpl": `releases:
+  - {name: a, chart: ./chart}
+{{ if eq (env "STAGE") "prod" }}
+  - {name: b, chart: ./chart}
+{{ end }}`,
+  });
+  expect((await check([root])).skipped).toMatchObject([
+    { unchecked: "value", reason: expect.stringContaining("environment variables") },
+  ]);
+});
+
+test("what a release that is not rendered uses gives no false alarm", async () => {
+  const root = scratch({
+    ...within("chart", chart(['{{ required "a host" .Values.host }}'])),
+    "patch.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 2}",
+    "helmfile.yaml": `releases:
+  - {name: a, chart: ./chart, values: [{host: a}], strategicMergePatches: [patch.yaml]}
+  - {name: b, chart: ./made, hooks: [{events: [prepare], command: make}]}
+`,
+  });
+  const { verdict, skipped } = await check([root]);
+  expect([verdict, skipped.length]).toEqual(["go", 3]);
+});

@@ -188,6 +188,16 @@ describe("a build", () => {
       "a chart whose file is replaced",
       withChart("valuesMerge: replace, valuesFile: v.yaml, valuesInline: {a: inline}"),
     ],
+    [
+      "a chart that asks for APIs",
+      top("helmCharts: [{name: web, kubeVersion: 1.27.0, apiVersions: [a.example/v1]}]", {
+        ...CHART,
+        "charts/web/templates/apis.yaml": configMap(
+          "apis",
+          "{all: '{{ .Capabilities.APIVersions | sortAlpha }} {{ .Capabilities.KubeVersion.Minor }}'}",
+        ),
+      }),
+    ],
     ["a chart with more files", withChart("additionalValuesFiles: [v.yaml], valuesInline: {b: inline}")],
     [
       "a chart under a namespace",

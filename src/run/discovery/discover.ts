@@ -15,6 +15,7 @@ import { findType, SUBJECT_TYPES } from "../subject-types.js";
 import type { SubjectOptions } from "../subject-types.js";
 import type { Found } from "./found.js";
 import { GitIgnore } from "./git-ignore.js";
+import { isInOtherLanguage, unevaluatedIn, yttIn } from "./other-languages.js";
 
 export interface DiscoverOptions {
   as?: string;
@@ -120,13 +121,20 @@ class Search {
         else if (rules?.ignores(path, isFolder)) this.found.ignored.push(path);
         else if (isFolder) this.walk(path, rules, isOwned);
         else if (ARCHIVE_NAME.test(name)) this.#archives.push({ file: path });
-        else this.file({ file: path });
+        else if (MANIFEST_NAME.test(name) || this.#fileNames.has(name)) this.file({ file: path });
+        else this.#inOtherLanguage(path);
       }
     });
   }
 
   #mayMatter(name: string): boolean {
-    return MANIFEST_NAME.test(name) || this.#fileNames.has(name) || (this.types.length > 0 && ARCHIVE_NAME.test(name));
+    if (MANIFEST_NAME.test(name) || this.#fileNames.has(name) || isInOtherLanguage(name)) return true;
+    return this.types.length > 0 && ARCHIVE_NAME.test(name);
+  }
+
+  #inOtherLanguage(file: string): void {
+    const unevaluated = unevaluatedIn(file);
+    if (unevaluated) this.found.files.push({ file, unevaluated });
   }
 
   file(input: FileInput): void {
@@ -141,10 +149,11 @@ class Search {
     const readAll = (): Uint8Array => bytes ?? (head.length < HEAD_BYTES ? head : readFile(file));
     const entry = { input, name: basename(file), head, readAll, isNamed: file === this.found.path };
     if (this.take(this.types, (type) => type.inFile?.(entry))) return;
-    this.found.files.push(input);
     // A stream has no repository around it.
     const whole = bytes ? undefined : attempt(readAll);
-    if (!(whole instanceof Uint8Array)) return;
+    const unevaluated = whole instanceof Uint8Array && !entry.isNamed ? yttIn(whole) : undefined;
+    this.found.files.push(unevaluated ? { ...input, unevaluated } : input);
+    if (unevaluated || !(whole instanceof Uint8Array)) return;
     for (const type of this.types) if (type.clues?.some((text) => mentions(whole, text))) this.#noteClue(type, file);
   }
 

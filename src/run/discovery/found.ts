@@ -1,12 +1,11 @@
-import type { FileInput } from "../../input/file-input.js";
-import type { Job } from "../../subjects/subject-type.js";
+import type { Job, LooseFile } from "../../subjects/subject-type.js";
 
 /** What one path holds. */
 export interface Found {
   path: string;
   subjects: Job[];
   /** Those that belong to none of them. */
-  files: FileInput[];
+  files: LooseFile[];
   /** The paths that may lead to further subjects, by the kind of those. */
   clues: Map<string, string[]>;
   /** What a pattern left out. */

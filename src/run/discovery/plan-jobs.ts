@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import { groupBy, isFirstTime } from "../../core/collections.js";
+import { groupBy, isFirstTime, unique } from "../../core/collections.js";
 import { UsageError } from "../../core/errors.js";
+import { isWithin } from "../../input/files.js";
 import type { CluesJob, Job, PlanContext } from "../../subjects/subject-type.js";
 import { loadRules, rulesOf, SUBJECT_TYPES } from "../subject-types.js";
 import type { Rules, SubjectOptions } from "../subject-types.js";
@@ -15,7 +16,17 @@ export async function planJobs(found: readonly Found[], options: SubjectOptions,
   });
   const named = new Set(found.map(({ path }) => resolve(path)));
   const jobs = await withoutParts(await plan(subjects, options, context), named);
-  return found.some(({ clues }) => clues.size > 0) ? withDeclared(jobs, found, options, context) : jobs;
+  const hasClues = found.some(({ clues }) => clues.size > 0);
+  return withUnseenSettings(hasClues ? await withDeclared(jobs, found, options, context) : jobs);
+}
+
+/** What no application was seen to use may belong to one that was not rendered, and lack its variables and values. */
+async function withUnseenSettings(jobs: Job[]): Promise<Job[]> {
+  const rulesFor = await loadRules(jobs);
+  const roots = unique(jobs.flatMap((job) => rulesFor(job).mayUseAnyIn?.(job) ?? []));
+  if (roots.length === 0) return jobs;
+  const rootOf = (path: string): string | undefined => roots.find((root) => isWithin(path, root));
+  return jobs.map((job) => rulesFor(job).withUnseenSettings?.(job, rootOf) ?? job);
 }
 
 /** Adds the subjects that the others' objects declare. What those read is judged within them, even if it was named. */

@@ -21,7 +21,7 @@ import { buildFolder } from "../../kustomize/build.js";
 import { kustomizationsIn } from "../../kustomize/kustomization.js";
 import { readTree } from "../../kustomize/tree.js";
 import { readDirectory } from "./directory.js";
-import { renderHelmSource } from "./helm.js";
+import { hasUnseenValues, renderHelmSource } from "./helm.js";
 import { buildKustomizeSource } from "./kustomize.js";
 import { openRepository, sourcesOf } from "./sources.js";
 import type { WrittenSource } from "./sources.js";
@@ -65,6 +65,7 @@ export async function deliverApplication(
       namespace && has("CreateNamespace=true") ? namespaceMadeBy(declaration, namespace, metadata) : undefined,
     method: methodOf(listAt(spec, "syncPolicy", "syncOptions"), objects),
     installer: "argo",
+    hasUnseenValues: sources.some(({ source }) => hasUnseenValues(source)),
     isForced: has("Force=true") && has("Replace=true"),
     destination: /^(?:in-cluster|https:\/\/kubernetes\.default\.svc\/?)$/.test(cluster) ? "" : cluster,
     pruning: pruningOf(declaration),

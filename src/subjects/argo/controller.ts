@@ -12,6 +12,7 @@ import { sourcesOf, usesOfSources } from "./sources.js";
 const [APPLICATION, APPLICATION_SET] = ["Application.argoproj.io", "ApplicationSet.argoproj.io"];
 
 const controller: Controller = {
+  helmCharts: "told-apis",
   isApplication: ({ ref }) => [APPLICATION, APPLICATION_SET].includes(groupKindOf(ref)),
   usesOf({ value, ref }) {
     const spec = valueAt(value, "spec");

@@ -46,6 +46,7 @@ export function readDirectory(
     if (!isWithin(realpathSync.native(file), realpathSync.native(tree.root)))
       throw new Refusal(applicationInvalid, { message: `${name} is a link that leads out of the source`, at: named });
     if (name.endsWith(".jsonnet")) {
+      claim(tree, [file], context);
       skipOutOfReach(new OutOfReach("Jsonnet is not evaluated", tree.fetched ? named : { file }), context);
       return [];
     }

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
+import picomatch from "picomatch";
 import { whenNeeded } from "../../core/libraries.js";
+import { compareText } from "../../core/words.js";
 import { entryType, listFolder } from "../../input/files.js";
 import { NEVER_SEARCHED } from "../../input/walk.js";
 
@@ -52,4 +54,14 @@ export function* pathsBelow(
   for (const { name, isLink, type } of isFolder && depth > 0 ? listFolder(whole) : [])
     if (!NEVER_SEARCHED.has(name) && !(isLink && type === "folder"))
       yield* pathsBelow(root, start ? `${start}/${name}` : name, depth - 1);
+}
+
+/** For a glob in which only `**` crosses folders. The files of a folder come before those of the folders in it. */
+export function filesMatching(root: string, glob: string): string[] {
+  const matches = picomatch(glob, { dot: true });
+  const keyOf = (path: string): string =>
+    `${posix.dirname(`./${path}`).replaceAll("/", "\u0001")}\0${posix.basename(path)}`;
+  return [...pathsBelow(root, fixedStartOf(glob))]
+    .flatMap(({ path, isFolder }) => (!isFolder && matches(path) ? path : []))
+    .toSorted((a, b) => compareText(keyOf(a), keyOf(b)));
 }

@@ -1,12 +1,13 @@
-import { posix } from "node:path";
+import { posix, resolve } from "node:path";
 import type { Place } from "../../core/finding.js";
 import { isMap, listAt, stringAt, valueAt } from "../../core/value.js";
-import type { Value } from "../../core/value.js";
+import type { Value, ValueMap } from "../../core/value.js";
 import { quote } from "../../core/words.js";
 import type { Application, DeliveryContext } from "../../gitops/application.js";
 import { renderWithGaps, valuesFileIn, valuesFilesOfRemote } from "../../gitops/charts.js";
 import { applicationInvalid } from "../../gitops/checks.js";
 import { mapAt, originBelow } from "../../gitops/fields.js";
+import { pathIn } from "../../gitops/repository.js";
 import { claim, locate } from "../../gitops/sources.js";
 import type { SourceTree } from "../../gitops/sources.js";
 import { OutOfReach, Refusal } from "../../gitops/stops.js";
@@ -20,7 +21,8 @@ import { attempt, InputError } from "../../input/input-error.js";
 import type { KubeObject } from "../../k8s/object.js";
 import { inText } from "../../kustomize/patches.js";
 import { UNKNOWN_VALUE } from "../../objects/unknown-values.js";
-import { fixedStartOf } from "./globs.js";
+import { parseKubeVersion } from "../../version/kube-version.js";
+import { filesMatching, fixedStartOf } from "./globs.js";
 import { openRepository, sourcesOf, splitReference, withEnvironment } from "./sources.js";
 import type { WrittenSource } from "./sources.js";
 
@@ -39,21 +41,7 @@ export async function renderHelmSource(
   const { source, start, chart } = given;
   const { declaration } = application;
   const helm = mapAt(source, "helm");
-  const values: ValueSource[] = [];
-  let hasGaps = false;
-  for (const [index, written] of listAt(helm, "valueFiles").entries()) {
-    const at = declaration.at(...start, "helm", "valueFiles", index);
-    const file = typeof written === "string" ? written : "";
-    const mayBeAbsent = helm.ignoreMissingValueFiles === true;
-    // An address, a file for helm-secrets, or a pattern.
-    if (/:\/\/|[*?[]/.test(file)) hasGaps = true;
-    else if ("repository" in chart && !splitReference(file))
-      values.push(...(await valuesFilesOfRemote(chart, [file], { mayBeAbsent, at }, context)));
-    else {
-      const { tree, path } = await findFile(file, at, given, application, context);
-      values.push(...valuesFileIn(tree, { path, mayBeAbsent, at }, context));
-    }
-  }
+  const values = await valuesInFiles(given, application, context);
 
   const parameters = listAt(helm, "parameters");
   const flagsOf = (isString: boolean): string[] =>
@@ -81,13 +69,58 @@ export async function renderHelmSource(
     set,
     setString,
     apiVersions: listAt(helm, "apiVersions").map(textOf),
+    seesNoCluster: listAt(helm, "apiVersions").length > 0,
+    kubeVersion: parseKubeVersion(stringAt(helm, "kubeVersion")),
     skipsCrds: helm.skipCrds === true,
     skipsSchema: helm.skipSchemaValidation === true,
     isInstallOnly: true,
     at: declaration.atKey(...start, parameters.length > 0 ? "helm" : source.chart ? "chart" : "path"),
   };
-  hasGaps ||= [...set, ...setString].some((flag) => flag.includes(UNKNOWN_VALUE));
+  const hasGaps = hasUnseenValues(source) || [...set, ...setString].some((flag) => flag.includes(UNKNOWN_VALUE));
   return (await renderWithGaps(request, hasGaps, context))?.objects;
+}
+
+const isPattern = (file: string): boolean => /[*?[]/.test(file);
+
+/** An address, a file for helm-secrets, or a pattern within a chart from a repository. */
+function isUnseen(file: string, source: ValueMap): boolean {
+  return file.includes("://") || (isPattern(file) && Boolean(source.chart) && !splitReference(file));
+}
+
+export function hasUnseenValues(source: ValueMap): boolean {
+  return listAt(source, "helm", "valueFiles").some((file) => isUnseen(stringAt(file), source));
+}
+
+async function valuesInFiles(
+  given: HelmSource,
+  application: Application,
+  context: DeliveryContext,
+): Promise<ValueSource[]> {
+  const { source, start, chart } = given;
+  const mayBeAbsent = valueAt(source, "helm", "ignoreMissingValueFiles") === true;
+  const entries: (ValueSource[] | { tree: SourceTree; path: string; at: Place })[] = [];
+  for (const [index, written] of listAt(source, "helm", "valueFiles").entries()) {
+    const [file, at] = [stringAt(written), application.declaration.at(...start, "helm", "valueFiles", index)];
+    if (isUnseen(file, source)) continue;
+    if ("repository" in chart && !splitReference(file))
+      entries.push(await valuesFilesOfRemote(chart, [file], { mayBeAbsent, at }, context));
+    else entries.push({ ...(await findFile(file, at, given, application, context)), at });
+  }
+
+  // A file that is named outright keeps that place, even if a pattern matches it too.
+  const taken = new Set(entries.flatMap((entry) => (Array.isArray(entry) ? [] : pathIn(entry.tree.root, entry.path))));
+  return entries.flatMap((entry) => {
+    if (Array.isArray(entry)) return entry;
+    const { tree, path: written, at } = entry;
+    if (!isPattern(written)) return valuesFileIn(tree, { path: written, mayBeAbsent, at }, context);
+    const pattern = posix.resolve("/", written).slice(1);
+    if (!tree.fetched) context.probes.add(resolve(pathIn(tree.root, fixedStartOf(pattern))));
+    const matches = filesMatching(tree.root, pattern);
+    if (matches.length === 0 && !mayBeAbsent) locate(tree, written, at, context);
+    const paths = matches.filter((path) => !taken.has(pathIn(tree.root, path)));
+    for (const path of paths) taken.add(pathIn(tree.root, path));
+    return paths.flatMap((path) => valuesFileIn(tree, { path, mayBeAbsent, at }, context));
+  });
 }
 
 const textOf = (value: Value | undefined): string => (typeof value === "object" ? "" : String(value ?? ""));
@@ -97,7 +130,7 @@ function escaped(value: string): string {
   return /^\{.*\}$/s.test(value) ? value : value.replaceAll(/(?<!\\),/g, "\\,");
 }
 
-/** `valuesObject` takes the place of `values`, and is not merged with it. */
+/** As in Argo CD's `ValuesYAML`: any `valuesObject`, even an empty one, takes the place of `values`. */
 function inlineValuesOf({ source, start }: WrittenSource, declaration: KubeObject): ValueSource[] {
   const { valuesObject, values } = mapAt(source, "helm");
   if (isMap(valuesObject))

@@ -18,6 +18,7 @@ import { indexObjects } from "../../k8s/object-index.js";
 import type { Install } from "../../objects/judge-objects.js";
 import { judgeAlternates } from "../alternates.js";
 import type { InputJob, JudgeContext, SubjectRules } from "../subject-type.js";
+import { excuseBlanks } from "../unseen-settings.js";
 import type { ChartOptions } from "./type.js";
 
 export interface ChartJob extends InputJob {
@@ -26,6 +27,8 @@ export interface ChartJob extends InputJob {
   valuesFiles: readonly string[];
   /** By chart-testing's convention, each is a configuration that the chart claims to install with. */
   ciFiles: readonly string[];
+  /** An application that was not rendered may give it values. */
+  mayGetValues?: boolean;
 }
 
 export const chartRules: SubjectRules<InputJob, ChartJob, ChartOptions> = {
@@ -58,11 +61,12 @@ export const chartRules: SubjectRules<InputJob, ChartJob, ChartOptions> = {
       : [];
     return crds.map((name) => ({ file: childPath(id, name) }));
   },
+  withUnseenSettings: (job, rootOf) => ({ ...job, mayGetValues: !job.input.bytes && rootOf(job.id) !== undefined }),
   sizeOf: ({ ciFiles }) => 1 + ciFiles.length,
   judge(job, context) {
     const { settings, ciFiles, valuesFiles } = job;
     const hasValues = [valuesFiles, settings.set, settings.setString].some((list) => list?.length);
-    const mayLackValues = ciFiles.length > 0 && !hasValues;
+    const mayLackValues = (ciFiles.length > 0 || job.mayGetValues) && !hasValues;
     return Promise.all([
       judgeChart(job, job.id, { ...settings, mayLackValues }, context),
       ...ciFiles.map((file) => judgeCiValues(job, file, context)),
@@ -86,7 +90,7 @@ async function judgeCiValues(job: ChartJob, file: string, context: JudgeContext)
 }
 
 async function judgeChart(
-  { id, kind, input, options }: ChartJob,
+  { id, kind, input, options, mayGetValues }: ChartJob,
   subject: string,
   settings: RenderSettings,
   context: JudgeContext,
@@ -112,5 +116,6 @@ async function judgeChart(
   };
   await context.judgeObjects(install, out);
   if (changedByUpgrade.length > 0) await judgeAlternates({ ...install, objects: changedByUpgrade }, context, out);
+  if (mayGetValues && settings.mayLackValues) excuseBlanks(objects, out);
   return out.toJudgement();
 }

@@ -21,6 +21,7 @@ import { deliverKustomization } from "./kustomization.js";
 import { BOOTSTRAP_SOURCE, gitSourceOf, kindWanted } from "./sources.js";
 
 const controller: Controller = {
+  helmCharts: "refused",
   isApplication(object) {
     const kind = kindOf(object);
     if (kind === FLUX_INSTANCE) return valueAt(object.value, "spec", "sync") !== undefined;

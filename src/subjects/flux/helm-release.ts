@@ -5,19 +5,17 @@ import type { Path, Value } from "../../core/value.js";
 import type { Application, Delivery, DeliveryContext, Pruning } from "../../gitops/application.js";
 import { renderWithGaps, valuesFileIn, valuesFilesOfRemote } from "../../gitops/charts.js";
 import { applicationInvalid } from "../../gitops/checks.js";
-import { mapAt, namespaceMadeBy, originBelow, pick, withMetadata } from "../../gitops/fields.js";
+import { mapAt, namespaceMadeBy } from "../../gitops/fields.js";
 import { chartIn, isUnresolved } from "../../gitops/sources.js";
 import { OutOfReach, Refusal } from "../../gitops/stops.js";
-import { hookEventsOf } from "../../helm/manifest.js";
 import type { ChartLocation } from "../../helm/open-chart.js";
 import type { RemoteChart } from "../../helm/remote-charts.js";
 import { combineValues } from "../../helm/value-flags.js";
 import type { ValueSource } from "../../helm/value-flags.js";
 import type { KubeObject } from "../../k8s/object.js";
 import { annotationOf, identityOf } from "../../k8s/resource.js";
-import { postRender } from "../../kustomize/build.js";
 import { destinationOf, sourceNamedBy } from "./kinds.js";
-import { metadataOf } from "./kustomization.js";
+import { isHook, postRenderRelease } from "./post-render.js";
 import { kindWanted, openSource, undeclared } from "./sources.js";
 import { valuesOf } from "./values.js";
 
@@ -32,7 +30,7 @@ export async function deliverRelease(
   const spec = mapAt(declaration.value, "spec");
   const namespace = stringAt(spec, "targetNamespace") || declaration.ref.namespace;
   const { chart, defaults, at } = await chartOf(application, context);
-  const { values, hasGaps } = valuesOf(application, context);
+  const { values, hasGaps, hasUnseenValues } = valuesOf(application, context);
   const isSet = (key: string): boolean => ["install", "upgrade"].some((step) => valueAt(spec, step, key) === true);
   const request = {
     chart,
@@ -48,33 +46,21 @@ export async function deliverRelease(
   const rendered = await renderWithGaps(request, hasGaps, context);
   if (!rendered) return undefined;
 
-  const steps = listAt(spec, "postRenderers").flatMap((step, index) => {
-    const value = pick(mapAt(step, "kustomize"), ["patches", "images"]);
-    const origin = originBelow(declaration, "spec", "postRenderers", index, "kustomize");
-    return Object.keys(value).length > 0 ? [{ value, origin }] : [];
-  });
-  const isHook = ({ value }: KubeObject): boolean => hookEventsOf(value).length > 0;
-  const crds = new Set(rendered.crds);
-  const added = metadataOf(declaration, "helm.toolkit.fluxcd.io");
-  const finish = async (objects: readonly KubeObject[]): Promise<KubeObject[] | undefined> =>
-    (await postRender(objects, steps, context))?.map((object) => withMetadata(object, added));
-
-  // A hook may have the name of another object, which kustomize would refuse.
-  const templated = rendered.objects.filter((object) => !crds.has(object));
-  const main = await finish(templated.filter((object) => !isHook(object)));
-  if (!main) return undefined;
-  const hooks = valueAt(spec, "install", "disableHooks") === true ? [] : templated.filter(isHook);
+  const finished = await postRenderRelease(rendered, declaration, context);
+  if (!finished) return undefined;
+  const { objects, alternates } = finished;
   const createsNamespace = namespace && valueAt(spec, "install", "createNamespace") === true;
   return {
-    objects: [...crds, ...main, ...hooks],
-    alternates: steps.length === 0 ? await finish(rendered.changedByUpgrade) : [],
+    objects: [...rendered.crds, ...objects],
+    alternates,
+    hasUnseenValues,
     namespace,
     createdNamespace: createsNamespace ? namespaceMadeBy(declaration, namespace) : undefined,
     // It depends on the age of the release.
     method: "unknown",
     installer: "helm",
     destination: destinationOf(declaration),
-    pruning: helmPruning([...crds, ...hooks], spec.suspend === true),
+    pruning: helmPruning([...rendered.crds, ...objects.filter(isHook)], spec.suspend === true),
   };
 }
 
@@ -125,6 +111,8 @@ async function chartOf(application: Application, context: DeliveryContext): Prom
   if (source.ref.kind === "HelmChart") return fromTemplate(source, ["spec"], spec, application, context);
 
   const digest = stringAt(spec, "ref", "digest");
+  if (!digest && stringAt(spec, "ref", "semver") && stringAt(spec, "ref", "semverFilter"))
+    throw new OutOfReach("the version of a chart is chosen by a semverFilter, which helm lacks", at, request);
   const chart = {
     repository: stringAt(spec, "url") + (digest && `@${digest}`),
     name: "",

@@ -20,6 +20,8 @@ export interface ReleaseValues {
   values: ValueSource[];
   /** Some of them only the cluster knows. */
   hasGaps: boolean;
+  /** It is not even known which keys those are. */
+  hasUnseenValues: boolean;
 }
 
 /** `valuesFrom` in its order, and then `values`. Throws a `Refusal`. */
@@ -30,6 +32,7 @@ export function valuesOf({ declaration, site }: Application, { target }: RenderC
   };
   const sources: ValueSource[] = [];
   let hasGaps = site.mayHaveParent;
+  let hasUnseenValues = false;
 
   for (const [index, reference] of listAt(declaration.value, "spec", "valuesFrom").entries()) {
     const at = declaration.atKey("spec", "valuesFrom", index);
@@ -44,6 +47,8 @@ export function valuesOf({ declaration, site }: Application, { target }: RenderC
     }
     const text = setting?.text;
     hasGaps ||= text === undefined;
+    hasUnseenValues ||=
+      text === undefined && !targetPath && (holder !== undefined || valueAt(reference, "optional") !== true);
     const given = targetPath
       ? assigned([...sources, inline], targetPath, text ?? UNKNOWN_VALUE, valueAt(reference, "literal") === true)
       : parsed(text ?? "");
@@ -61,7 +66,11 @@ export function valuesOf({ declaration, site }: Application, { target }: RenderC
     if (targetPath) inline.values = withoutOverruled(inline.values, values);
   }
   const values = [...sources, inline];
-  return { values, hasGaps: hasGaps || values.some((one) => stringify(one.values, "").includes(UNKNOWN_VALUE)) };
+  return {
+    values,
+    hasUnseenValues,
+    hasGaps: hasGaps || values.some((one) => stringify(one.values, "").includes(UNKNOWN_VALUE)),
+  };
 }
 
 function parsed(text: string): ValueMap | undefined {

@@ -1,6 +1,6 @@
 import type { Place } from "../../core/finding.js";
 import { stringify } from "../../core/json.js";
-import { isMap, listAt, stringAt, valueAtPath } from "../../core/value.js";
+import { isMap, listAt, stringAt, valueAt, valueAtPath } from "../../core/value.js";
 import type { Path, Value } from "../../core/value.js";
 import { listSome, quote } from "../../core/words.js";
 import type { Application } from "../../gitops/application.js";
@@ -13,7 +13,7 @@ import { attempt, InputError } from "../../input/input-error.js";
 import { writeYaml } from "../../input/yaml/write.js";
 import { objectOf } from "../../k8s/object.js";
 import type { KubeObject } from "../../k8s/object.js";
-import { UNKNOWN_VALUE } from "../../objects/unknown-values.js";
+import { UNKNOWN_VALUE, valueUnknown } from "../../objects/unknown-values.js";
 import { substitutionFailed, variableUnset } from "./checks.js";
 import { BadExpression, expand } from "./expand.js";
 import { settingsNamedBy } from "./kinds.js";
@@ -25,6 +25,8 @@ interface Variables {
   known: Map<string, { value: string; at: Place }>;
   /** More may come from something that was not seen. */
   isOpen: boolean;
+  /** That is a ConfigMap or Secret which must exist, so a default may not apply either. */
+  hasUnseenSource: boolean;
 }
 
 /** Fills in the variables of `postBuild`. Throws a `Refusal`. */
@@ -45,12 +47,13 @@ export function substitute(
 }
 
 function variablesOf({ declaration, site }: Application, { target }: RenderContext): Variables {
-  const variables: Variables = { known: new Map(), isOpen: site.mayHaveParent };
+  const variables: Variables = { known: new Map(), isOpen: site.mayHaveParent, hasUnseenSource: false };
   const set = (name: string, text: string, at: Place): unknown =>
     variables.known.set(name, { value: text.replaceAll("\n", ""), at });
   for (const reference of listAt(declaration.value, "spec", "postBuild", "substituteFrom")) {
     const source = site.find(settingsNamedBy(reference, declaration));
     if (!source) variables.isOpen = true;
+    if (!source && valueAt(reference, "optional") !== true) variables.hasUnseenSource = true;
     // A finding may quote a value, so that of a Secret is not used even where it can be read.
     for (const [name, { text, isSecret, at }] of source ? settingsIn(source) : [])
       set(name, text === undefined || (isSecret && !target.showValues) ? UNKNOWN_VALUE : text, at);
@@ -72,12 +75,20 @@ function hasVariables({ value }: KubeObject): boolean {
 }
 
 /** Flux works on the object's YAML and reads the result again, so that `${COUNT}` can become a number. */
-function substituteIn(object: KubeObject, { known, isOpen }: Variables, context: RenderContext): KubeObject {
-  const unset = new Set<string>();
+function substituteIn(
+  object: KubeObject,
+  { known, isOpen, hasUnseenSource }: Variables,
+  context: RenderContext,
+): KubeObject {
+  const [unset, defaulted] = [new Set<string>(), new Set<string>()];
   const fillIn = (value: Value): Value | undefined => {
     try {
       const text = expand(writeYaml(value), (name, hasDefault) => {
-        if (known.has(name) || hasDefault) return known.get(name)?.value;
+        if (known.has(name)) return known.get(name)?.value;
+        if (hasDefault && !hasUnseenSource) {
+          if (isOpen) defaulted.add(name);
+          return undefined;
+        }
         if (!isOpen) unset.add(name);
         return isOpen ? UNKNOWN_VALUE : undefined;
       });
@@ -96,6 +107,16 @@ function substituteIn(object: KubeObject, { known, isOpen }: Variables, context:
     const message = `${object.title} has a malformed variable, or is no longer YAML once its variables are filled in`;
     const at = placeOf((text) => text.includes("${") && fillIn({ text }) === undefined);
     throw new Refusal(substitutionFailed, { message, at });
+  }
+  if (defaulted.size > 0) {
+    const reason = `${object.title} was judged with the default of ${listSome([...defaulted])}, which the cluster may set`;
+    context.out.skip(valueUnknown, {
+      cause: "off",
+      reason,
+      at: object.atKey(),
+      unchecked: "value",
+      count: defaulted.size,
+    });
   }
   const [first] = unset;
   if (first !== undefined) {

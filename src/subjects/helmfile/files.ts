@@ -8,6 +8,7 @@ import { quote } from "../../core/words.js";
 import { applicationInvalid, pathMissing } from "../../gitops/checks.js";
 import { isUnresolved } from "../../gitops/sources.js";
 import { OutOfReach, Refusal } from "../../gitops/stops.js";
+import { wordsInCode } from "../../gitops/templates.js";
 import { parseValues } from "../../helm/value-flags.js";
 import type { ValueSource } from "../../helm/value-flags.js";
 import { decodeText } from "../../input/encoding.js";
@@ -43,6 +44,8 @@ export class StateFiles {
   /** Whole paths. */
   readonly reads = new Set<string>();
   readonly probes = new Set<string>();
+  /** The templates that read environment variables, by their files. */
+  readonly usersOfEnvironment = new Map<string | undefined, Place>();
 
   constructor(
     /** Nothing outside it is read. */
@@ -85,6 +88,8 @@ export class StateFiles {
   }
 
   fillIn(text: string, data: ValueMap, folder: string, at: Place): Promise<string> {
+    const words = wordsInCode(text);
+    if (words.has("env") || words.has("requiredEnv")) this.usersOfEnvironment.set(at.file, at);
     const read = (path: string): string | undefined =>
       this.find(folder, path, at, true).map((file) => this.text(file))[0];
     return fillIn({ text, data, at, read, showValues: this.showValues });

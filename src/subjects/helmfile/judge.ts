@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { Recorder } from "../../core/recorder.js";
 import type { Judgement } from "../../core/report.js";
@@ -9,11 +9,14 @@ import { copyRecord, reportStop } from "../../gitops/stops.js";
 import { foldersOfChart } from "../../helm/dependencies.js";
 import { RenderTools } from "../../helm/render-context.js";
 import type { FetchOptions } from "../../helm/render-context.js";
+import { isWithin } from "../../input/files.js";
 import { indexObjects } from "../../k8s/object-index.js";
 import { objectOf } from "../../k8s/object.js";
 import { qualifiedName } from "../../k8s/resource.js";
+import { valueUnknown } from "../../objects/unknown-values.js";
 import { judgeAlternates } from "../alternates.js";
 import type { Job, JudgeContext, SubjectInstall, SubjectRules } from "../subject-type.js";
+import { excuseBlanks } from "../unseen-settings.js";
 import { StateFiles } from "./files.js";
 import { planHelmfile } from "./plan.js";
 import type { EnvironmentPlan } from "./plan.js";
@@ -43,13 +46,17 @@ export const helmfileRules: SubjectRules<Job, HelmfileJob, FetchOptions> = {
     // A chart with test values of its own claims to install with those too.
     ...localCharts(job).filter((chart) => !existsSync(join(chart, "ci"))),
   ],
+  mayUseAnyIn: ({ id, files, environments }) =>
+    environments.some(({ stops }) => stops.length > 0)
+      ? (files.root ?? (isWithin(id, ".") ? "." : dirname(id)))
+      : undefined,
   sizeOf: ({ environments }) => environments.length,
   judge: (job, context) => Promise.all(job.environments.map((plan) => judgeEnvironment(job, plan, context))),
 };
 
 /** Each environment is a subject. */
 async function judgeEnvironment(
-  { id, kind, options }: HelmfileJob,
+  { id, kind, options, files }: HelmfileJob,
   plan: EnvironmentPlan,
   context: JudgeContext,
 ): Promise<Judgement> {
@@ -58,6 +65,11 @@ async function judgeEnvironment(
   const shared = { tools: context.perRun(RenderTools, () => new RenderTools(options)), target: context.target };
   out.markRun(pathMissing, applicationInvalid);
   for (const { error, at } of plan.stops) reportStop(error, at, { ...shared, out });
+  for (const at of files.usersOfEnvironment.values()) {
+    const reason = "a template of helmfile reads environment variables, and was filled in without them";
+    const remedy = "To judge it with yours, pipe helmfile template to holdshort check -.";
+    out.skip(valueUnknown, { cause: "off", reason, remedy, at, unchecked: "value" });
+  }
 
   const releases = await Promise.all(
     plan.releases.map(async (release) => {
@@ -83,8 +95,10 @@ async function judgeEnvironment(
   const among = indexObjects([...objects, ...created]);
 
   for (const { release, name, own, rendered } of releases) {
-    copyRecord(own, out);
-    if (!rendered) continue;
+    if (!rendered) {
+      copyRecord(own, out);
+      continue;
+    }
     const { method, chart, changedByUpgrade } = rendered;
     const install: SubjectInstall = {
       objects: rendered.objects,
@@ -95,8 +109,11 @@ async function judgeEnvironment(
       details: { chart },
       variant: name,
     };
-    await context.judgeObjects(install, out);
-    if (changedByUpgrade.length > 0) await judgeAlternates({ ...install, objects: changedByUpgrade }, context, out);
+    await context.judgeObjects(install, own);
+    if (changedByUpgrade.length > 0) await judgeAlternates({ ...install, objects: changedByUpgrade }, context, own);
+    if (release.hasUnseenValues) excuseBlanks(rendered.objects, own);
+    copyRecord(own, out);
+    out.objects += own.objects;
   }
   return out.toJudgement();
 }

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { unique } from "../../core/collections.js";
 import type { Place } from "../../core/finding.js";
-import { stringAt } from "../../core/value.js";
+import { listAt, stringAt } from "../../core/value.js";
 import type { ValueMap } from "../../core/value.js";
+import { pathMissing } from "../../gitops/checks.js";
 import { OutOfReach, Refusal } from "../../gitops/stops.js";
 import { overlay } from "../../helm/values.js";
 import { entryType } from "../../input/files.js";
 import { itemsOf, placeOf } from "./files.js";
-import type { StateFiles } from "./files.js";
+import type { StateFiles, Written } from "./files.js";
 import { readRelease } from "./release.js";
 import type { Release } from "./release.js";
 import { State } from "./state.js";
@@ -64,7 +65,10 @@ async function planEnvironment(path: string, name: string, files: StateFiles): P
         });
       for (const written of isKnown ? state.list("releases") : [])
         await attempting(state, placeOf(written), async () => {
-          const release = await readRelease(written, state);
+          const release = await readRelease(written, state).catch((error: unknown) => {
+            if (!(error instanceof Refusal && error.check === pathMissing && isPrepared(written, state))) throw error;
+            throw new OutOfReach(`${error.message}, but a hook that is never run may make it`, placeOf(written));
+          });
           if (release) plan.releases.push(release);
         });
     });
@@ -76,4 +80,10 @@ async function planEnvironment(path: string, name: string, files: StateFiles): P
     for (const file of states) await visit(file, {}, []);
   });
   return plan;
+}
+
+/** Whether a hook runs before helmfile reads the release's chart and values. */
+function isPrepared(release: Written, state: State): boolean {
+  const hooks = [...listAt(release.value, "hooks"), ...listAt(state.setting("hooks").value)];
+  return hooks.some((hook) => listAt(hook, "events").includes("prepare"));
 }

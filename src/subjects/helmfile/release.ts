@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import type { Place } from "../../core/finding.js";
 import { stringify } from "../../core/json.js";
 import { isMap, listAt, stringAt, valueAt } from "../../core/value.js";
@@ -27,17 +27,13 @@ export interface Release extends RenderSettings {
   createsNamespace: boolean;
   /** Some of its values come from a secret store or from the environment. */
   hasGaps: boolean;
+  /** Whole files of them are encrypted. */
+  hasUnseenValues: boolean;
 }
 
+const PATCH_LISTS = ["jsonPatches", "strategicMergePatches", "transformers"];
 /** With these, helmfile changes the chart or what it renders. */
-const CHANGES_OUTPUT = [
-  "jsonPatches",
-  "strategicMergePatches",
-  "transformers",
-  "dependencies",
-  "forceNamespace",
-  "postRenderer",
-];
+const CHANGES_OUTPUT = [...PATCH_LISTS, "dependencies", "forceNamespace", "postRenderer"];
 
 /** Undefined for one that is not installed. Throws a `Refusal`, an `OutOfReach` or a `LookupError`. */
 export async function readRelease(written: Written, state: State): Promise<Release | undefined> {
@@ -66,6 +62,11 @@ export async function readRelease(written: Written, state: State): Promise<Relea
   if (isUnresolved(`${Release.Name} ${Release.Namespace}`))
     throw new OutOfReach("the name of a release depends on the environment", at, { unchecked: "chart" });
 
+  // A patch is no manifest, and must not be judged as one.
+  for (const { value } of PATCH_LISTS.flatMap(entries))
+    for (const file of typeof value === "string" ? state.files.find(state.folder, await fill(value), at, true) : [])
+      state.files.reads.add(resolve(file));
+
   const mayBeAbsent = isLenient(field("missingFileHandler") ?? state.setting("missingFileHandler").value);
   const values: ValueSource[] = [];
   const templated = await Promise.all(
@@ -89,6 +90,7 @@ export async function readRelease(written: Written, state: State): Promise<Relea
   );
   if (changing) throw new OutOfReach(`a release with ${changing} is not rendered`, at, { unchecked: "chart" });
   const usual = (key: string): Value | undefined => field(key) ?? state.setting("helmDefaults", key).value;
+  const hasUnseenValues = state.hasSecrets || entries("secrets").length > 0;
   const texts = stringify([settings.values.map((source) => source.values), settings.set, settings.setString], "");
   return {
     ...settings,
@@ -98,7 +100,8 @@ export async function readRelease(written: Written, state: State): Promise<Relea
     apiVersions: [...listAt(state.setting("apiVersions").value), ...listAt(field("apiVersions"))].map(textOf),
     skipsSchema: usual("skipSchemaValidation") === true,
     createsNamespace: usual("createNamespace") !== false,
-    hasGaps: state.hasSecrets || entries("secrets").length > 0 || texts.includes(UNKNOWN_VALUE),
+    hasGaps: hasUnseenValues || texts.includes(UNKNOWN_VALUE),
+    hasUnseenValues,
     at,
   };
 }

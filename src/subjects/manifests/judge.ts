@@ -6,6 +6,7 @@ import type { SubjectRules } from "../subject-type.js";
 import { patchUnused } from "./checks.js";
 import { readManifests } from "./read.js";
 import type { ManifestsJob } from "./type.js";
+import { countUnevaluated } from "./unevaluated.js";
 
 function keeping(
   job: ManifestsJob,
@@ -23,11 +24,17 @@ export const manifestsRules: SubjectRules<ManifestsJob, ManifestsJob> = {
   },
   reads: ({ files }) => (files.some(({ bytes }) => bytes) ? undefined : files.map(({ file }) => file)),
   without: (job, isPart) => keeping(job, ({ file }) => !isPart(file)),
-  definitionFiles: ({ files }) => files,
+  withUnseenSettings: (job, rootOf) => ({
+    ...job,
+    files: job.files.map((one) => (!one.bytes && rootOf(one.file) ? { ...one, mayGetSettings: true } : one)),
+  }),
+  definitionFiles: ({ files }) => files.filter(({ unevaluated }) => !unevaluated),
   narrow: (job, changes) =>
     keeping(job, ({ file, bytes, problem }) => Boolean(bytes ?? problem) || changes.touch(file)),
-  async judge({ id, kind, files }, context) {
+  async judge({ id, kind, files: all }, context) {
     const out = new Recorder(id, kind);
+    const files = all.filter(({ unevaluated }) => !unevaluated);
+    countUnevaluated(all, out);
     out.markRun(patchUnused);
     await context.judgeObjects(
       { objects: readManifests(files, out), among: indexFiles(files), method: "unknown" },

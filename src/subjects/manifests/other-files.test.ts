@@ -66,3 +66,36 @@ describe("beside a kustomization", () => {
     expect(await fateOf(PARTIAL)).toContain("k8s/invalid-value");
   });
 });
+
+describe("a file from which another program makes manifests", () => {
+  const countedAs = async (files, options = {}) => {
+    const report = await check([scratch({ "good.yaml": configMap(), ...files })], options);
+    return [report.verdict, ...report.skipped.map(({ unchecked }) => unchecked)].join(" ");
+  };
+
+  test.for([
+    ["main.jsonnet", "{ apiVersion: 'v1', kind: 'Service' }", "go source"],
+    ["web.libsonnet", "local k = import 'k.libsonnet'; {}", "go source"],
+    ["web.cue", 'import core "k8s.io/api/core/v1"', "go source"],
+    ["web.k", 'apiVersion = "apps/v1"', "go source"],
+    ["web.yaml.gotmpl", configMap("{{ .name }}"), "go source"],
+    ["web.yml.j2", configMap("{{ name }}"), "go source"],
+    ["web.yaml", "apiVersion: v1\nkind: Service\nmetadata:\n  name: #@ data.values.name\n", "go source"],
+    ["dashboard.jsonnet", "{ panels: [] }", "go file"],
+    ["values.yaml.gotmpl", "size: {{ .size }}", "go file"],
+    ["main.tf", 'resource "helm_release" "web" {}', "go file"],
+    ["network.tf", 'resource "aws_vpc" "main" {}', "go"],
+    ["nginx.conf.j2", "listen {{ port }};", "go"],
+    ["README.md.gotmpl", configMap(), "go"],
+  ])("%s is counted for what it is", async ([name, text, expected]) => {
+    expect(await countedAs({ [name]: text })).toBe(expected);
+  });
+
+  test("blocks on request, unless it is excluded, and is no go by itself", async () => {
+    const files = { "main.jsonnet": "{ apiVersion: 'v1', kind: 'Service' }" };
+    expect(await countedAs(files, { failOnUnchecked: true })).toBe("incomplete source");
+    const root = scratch({ "good.yaml": configMap(), "main.cue": "" });
+    expect((await check([root], { exclude: ["*.cue"] })).skipped).toEqual([]);
+    expect((await check([scratch(files)])).verdict).toBe("incomplete");
+  });
+});

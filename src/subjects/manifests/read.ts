@@ -11,17 +11,20 @@ import type { FileInput } from "../../input/file-input.js";
 import { InputError } from "../../input/input-error.js";
 import type { KubeObject } from "../../k8s/object.js";
 import { objectsIn } from "../../k8s/read-objects.js";
+import type { LooseFile } from "../subject-type.js";
+import { withPlaceholdersUnknown } from "../unseen-settings.js";
 import { patchUnused } from "./checks.js";
 import { isMeantAsObject, looksLikeManifest } from "./other-files.js";
 import { isBesideKustomization, isPatch } from "./unused-patch.js";
 
 /** Each document is let go before the next is parsed. */
-export function* readManifests(files: Iterable<FileInput>, out: Recorder): Generator<KubeObject> {
+export function* readManifests(files: Iterable<LooseFile>, out: Recorder): Generator<KubeObject> {
   const mayHoldPatches = remember(isBesideKustomization);
   for (const input of files) {
     const isNamed = input.file === out.subject;
     const reading = new FileReading(input, isNamed, !isNamed && mayHoldPatches(dirname(input.file)), out);
-    yield* reading.objects();
+    if (input.mayGetSettings) for (const object of reading.objects()) yield withPlaceholdersUnknown(object);
+    else yield* reading.objects();
   }
 }
 

@@ -1,9 +1,8 @@
-import type { FileInput } from "../../input/file-input.js";
-import type { Job, SubjectType } from "../subject-type.js";
+import type { Job, LooseFile, SubjectType } from "../subject-type.js";
 import { patchUnused } from "./checks.js";
 
 export interface ManifestsJob extends Job {
-  files: FileInput[];
+  files: LooseFile[];
 }
 
 export const manifestsType: SubjectType<ManifestsJob> = {
