@@ -60,6 +60,8 @@ export interface Controller extends Pick<RenderContext, "helmCharts"> {
   usesOf(declaration: KubeObject, find: Site["find"]): SourceUse[];
   /** Lower goes first. Above 0, it lacks something that another application may yet install. */
   readiness?(application: Application): number;
+  /** The names of the objects and applications whose arrival may change its readiness. */
+  awaitedBy?(declaration: KubeObject): string[];
   /** Undefined if there are no objects to be had, and then the reason is recorded. */
   deliver(application: Application, context: DeliveryContext): Promise<Delivery | undefined>;
   /** For the rules about several applications, once all are known. */

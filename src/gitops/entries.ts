@@ -27,8 +27,12 @@ export interface Entry {
 /** A declaration that a kustomization takes in is installed with its changes. One in a component is not complete. */
 export function entriesOf(clues: readonly string[], neighbours: readonly Neighbour[]): Entry[] {
   const kustomizations = neighbours.filter(({ id, parts }) => parts.size > 0 && kustomizationsIn(id).length > 0);
+  const holdersOf = groupBy(
+    kustomizations.flatMap(({ id, parts }) => [...parts].map((path) => ({ id, path }))),
+    ({ path }) => path,
+  );
   const entries = clues.flatMap((clue): Entry[] => {
-    const holders = kustomizations.filter(({ parts }) => parts.has(resolve(clue))).map(({ id }) => id);
+    const holders = holdersOf.get(resolve(clue))?.map(({ id }) => id) ?? [];
     if (holders.length > 0)
       return holders.map((folder) => ({ form: "kustomization", path: folder, folder, clues: [clue] }));
     if (existsSync(join(clue, "Chart.yaml"))) return [{ form: "chart", path: clue, folder: clue, clues: [clue] }];

@@ -13,9 +13,10 @@ import { entriesOf, objectsOfEntry, objectsWrittenIn } from "./entries.js";
 import type { Entry, Neighbour } from "./entries.js";
 import { followSite, viaOf } from "./follow.js";
 import type { Surroundings } from "./follow.js";
+import { WrittenObjects } from "./objects-by-name.js";
 import { foldersAbove, pathIn, repositoryFinder } from "./repository.js";
 import type { DeclaredUse, Repository } from "./repository.js";
-import { ObjectsByName, Site } from "./site.js";
+import { Site } from "./site.js";
 
 /** A file or a chart that speaks of applications, and the argument that led to it. */
 export interface Clue {
@@ -45,7 +46,8 @@ export async function findSites(
     await Promise.all(found.map((site) => followSite(site, around)));
     sites = withoutInner([...sites, ...found]);
     const isTaken = takenBy(sites);
-    left = left.filter((entry) => !first.includes(entry) && !isTaken(entry));
+    const done = new Set(first);
+    left = left.filter((entry) => !done.has(entry) && !isTaken(entry));
   }
   for (const application of sites.flatMap((site) => site.applications)) {
     const { out, site } = application;
@@ -55,22 +57,29 @@ export async function findSites(
   return sites;
 }
 
+const partsOf = (site: Site): Set<string> => new Set(site.applications.flatMap(({ parts }) => [...parts]));
+
 function takenBy(sites: readonly Site[]): IsTaken {
-  const parts = new Set(sites.flatMap((site) => site.applications.flatMap((one) => [...one.parts])));
+  const parts = new Set(sites.flatMap((site) => [...partsOf(site)]));
   return ({ path }) => parts.has(resolve(path));
 }
 
 /** A site may turn out to be installed by another, through a declaration that only a render shows. */
 function withoutInner(sites: readonly Site[]): Site[] {
   const kept = new Set(sites);
-  for (const site of sites)
-    if (site.facts.entries.every(takenBy([...kept].filter((other) => other !== site)))) kept.delete(site);
+  const uses = sites.flatMap((site) => [...partsOf(site)].map((path) => ({ site, path })));
+  const users = groupBy(uses, ({ path }) => path);
+  for (const site of sites) {
+    const isTakenByOther = ({ path }: Entry): boolean =>
+      users.get(resolve(path))?.some((use) => use.site !== site && kept.has(use.site)) === true;
+    if (site.facts.entries.every(isTakenByOther)) kept.delete(site);
+  }
   return [...kept];
 }
 
 /** What can be told of the tree before any application is rendered. */
 class Survey {
-  readonly #written = new ObjectsByName();
+  readonly #written = new WrittenObjects();
   readonly #searched: Map<string, string>;
   /** Whole paths. */
   readonly #clues: ReadonlySet<string>;
@@ -102,16 +111,20 @@ class Survey {
         .filter(({ isSearched }) => !isSearched)
         .map(({ path }) => ({ entry, folder: resolve(pathIn(root, path)) }));
     });
-    const claimants = new Map<string, Entry[]>();
-    for (const [folder, same] of groupBy(claims, (claim) => claim.folder))
-      for (const path of [folder, ...this.#partsOf(folder)])
-        claimants.set(path, [...(claimants.get(path) ?? []), ...same.map(({ entry }) => entry)]);
-    const claimantsOf = (entry: Entry): Entry[] =>
-      foldersAbove(entry.path).flatMap((path) => claimants.get(path) ?? []);
+    const byPath = groupBy(
+      [...groupBy(claims, (claim) => claim.folder)].flatMap(([folder, same]) =>
+        [folder, ...this.#partsOf(folder)].map((path) => ({ path, same })),
+      ),
+      ({ path }) => path,
+    );
+    const isClaimed = ({ path }: Entry, isClaimant: (other: Entry) => boolean): boolean =>
+      foldersAbove(path).some((above) =>
+        byPath.get(above)?.some(({ same }) => same.some((claim) => isClaimant(claim.entry))),
+      );
 
-    const free = entries.filter((entry) => claimantsOf(entry).every((other) => other === entry));
+    const free = entries.filter((entry) => !isClaimed(entry, (other) => other !== entry));
     if (free.length > 0) return free;
-    return [entries.find((entry) => claimantsOf(entry).includes(entry)) ?? entries[0] ?? []].flat();
+    return [entries.find((entry) => isClaimed(entry, (other) => other === entry)) ?? entries[0] ?? []].flat();
   }
 
   async sitesOf(entries: readonly Entry[], isTaken: IsTaken): Promise<Site[]> {
@@ -192,19 +205,31 @@ class Survey {
   }
 }
 
+interface Group {
+  members: [OpenEntry, ...OpenEntry[]];
+  /** Of their applications. */
+  names: Set<string>;
+}
+
 /** An entry belongs with those in its folder or above it, unless they declare an application of the same name. */
 function inGroups(
   entries: readonly OpenEntry[],
   isApplication: (object: KubeObject) => boolean,
 ): [OpenEntry, ...OpenEntry[]][] {
-  const groups: { members: [OpenEntry, ...OpenEntry[]]; names: Set<string> }[] = [];
+  const groups: Group[] = [];
+  const byFolder = new Map<string, Group[]>();
   for (const entry of entries.toSorted((a, b) => resolve(a.folder).length - resolve(b.folder).length)) {
     const names = entry.objects.filter(isApplication).map(({ ref }) => identityOf(ref));
-    const group = groups.findLast(
-      (one) => isWithin(entry.folder, one.members[0].folder) && !names.some((name) => one.names.has(name)),
-    );
+    const folder = resolve(entry.folder);
+    const group = foldersAbove(folder)
+      .flatMap((above) => byFolder.get(above) ?? [])
+      .findLast((one) => !names.some((name) => one.names.has(name)));
     if (group) group.members.push(entry);
-    else if (names.length > 0) groups.push({ members: [entry], names: new Set(names) });
+    else if (names.length > 0) {
+      const own: Group = { members: [entry], names: new Set(names) };
+      groups.push(own);
+      byFolder.set(folder, [...(byFolder.get(folder) ?? []), own]);
+    }
     for (const name of names) group?.names.add(name);
   }
   return groups.map(({ members }) => members);

@@ -1,5 +1,6 @@
 import { once } from "../core/collections.js";
 import { canonical } from "../core/json.js";
+import { reserve } from "../core/memory.js";
 import { Recorder } from "../core/recorder.js";
 import { valueAt } from "../core/value.js";
 import type { ChartTarget, RenderTools } from "../helm/render-context.js";
@@ -9,6 +10,7 @@ import { identityOf, titleOf } from "../k8s/resource.js";
 import { lineageOf } from "./application.js";
 import type { Application, Controller, DeliveryContext } from "./application.js";
 import { notFollowed } from "./checks.js";
+import { ApplicationQueue } from "./queue.js";
 import type { Followed, Site } from "./site.js";
 import { reportStop } from "./stops.js";
 
@@ -25,6 +27,7 @@ export interface Surroundings {
 
 /** An application that installs a renamed copy of itself would go on for ever. */
 const DEEPEST = 12;
+const BYTES_PER_APPLICATION = 10_000;
 
 const specOf = ({ value }: KubeObject): string => canonical(valueAt(value, "spec") ?? null);
 
@@ -76,15 +79,13 @@ export async function followSite(site: Site, around: Surroundings): Promise<void
     return isSame ? first : follow({ ...application, declaration }, target(), around);
   }
 
-  let waiting = applicationsIn(site.facts.declared);
-  while (waiting.length > 0) {
-    const ranks = waiting.map((application) => controller.readiness?.(application) ?? 0);
-    const lowest = ranks.reduce((a, b) => Math.min(a, b));
-    const followed = await Promise.all(waiting.filter((_, index) => ranks[index] === lowest).map(followAsInstalled));
+  const queue = new ApplicationQueue(controller);
+  queue.add(applicationsIn(site.facts.declared));
+  for (let ready = queue.next(); ready.length > 0; ready = queue.next()) {
+    reserve(BYTES_PER_APPLICATION * ready.length);
+    const followed = await Promise.all(ready.map(followAsInstalled));
     for (const application of followed) site.add(application);
-    waiting = [
-      ...waiting.filter((_, index) => ranks[index] !== lowest),
-      ...followed.flatMap((parent) => applicationsIn(parent.delivery?.objects ?? [], parent)),
-    ];
+    queue.notice(followed);
+    queue.add(followed.flatMap((parent) => applicationsIn(parent.delivery?.objects ?? [], parent)));
   }
 }

@@ -57,9 +57,8 @@ class Reading {
 
   constructor(
     readonly top: string,
-    all: readonly DeclaredUse[],
+    uses: readonly DeclaredUse[],
   ) {
-    const uses = all.filter(({ declaredIn }) => isWithin(declaredIn, top));
     this.found = unique(uses.map(({ path }) => pathIn(top, path))).filter(
       (path) => path !== top && existsSync(path),
     ).length;
@@ -81,7 +80,13 @@ class Reading {
 export function repositoryFinder(
   uses: readonly DeclaredUse[],
 ): (folder: string, searched: string, checkout: Checkout | undefined) => Repository {
-  const readingAt = remember((top: string) => new Reading(top, uses));
+  const below = groupBy(
+    uses.flatMap((use) => foldersAbove(use.declaredIn).map((top) => ({ top, use }))),
+    ({ top }) => top,
+  );
+  const readingAt = remember(
+    (top: string) => new Reading(top, dirname(top) === top ? uses : (below.get(top) ?? []).map(({ use }) => use)),
+  );
   const addresses = new Set(uses.map(({ address }) => canonicalAddress(address)));
   return (folder, searched, checkout) => {
     const usual = resolve(checkout?.root ?? (isWithin(searched, ".") ? "." : searched));

@@ -1,13 +1,14 @@
-import { relative, sep } from "node:path";
 import { groupBy, once, remember } from "../core/collections.js";
 import type { Recorder } from "../core/recorder.js";
 import { childPath } from "../input/files.js";
 import { indexObjects } from "../k8s/object-index.js";
 import type { ObjectIndex } from "../k8s/object-index.js";
 import type { KubeObject } from "../k8s/object.js";
-import { groupKindOf, qualifiedName } from "../k8s/resource.js";
+import { qualifiedName } from "../k8s/resource.js";
 import type { Application, Delivery, DeliveryContext } from "./application.js";
 import type { Entry } from "./entries.js";
+import { ObjectsByName } from "./objects-by-name.js";
+import type { Wanted, WrittenObjects } from "./objects-by-name.js";
 import type { Repository } from "./repository.js";
 
 /** An application that has been followed. */
@@ -15,58 +16,6 @@ export interface Followed extends Application, Pick<DeliveryContext, "reads" | "
   delivery: Delivery | undefined;
   /** What stood in the way. */
   out: Recorder;
-}
-
-export interface Wanted {
-  /** Such as `ConfigMap` or `GitRepository.source.toolkit.fluxcd.io`. */
-  groupKind: string;
-  name: string;
-  namespace: string | undefined;
-}
-
-function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
-  const list = lists.get(key) ?? [];
-  list.push(item);
-  lists.set(key, list);
-}
-
-/** Objects by kind and name. One that names no namespace is taken to be in any. */
-export class ObjectsByName {
-  readonly #objects = new Map<string, KubeObject[]>();
-  readonly #byKind = new Map<string, KubeObject[]>();
-
-  add(objects: Iterable<KubeObject>): this {
-    for (const object of objects) {
-      const groupKind = groupKindOf(object.ref);
-      append(this.#objects, `${groupKind} ${object.ref.name}`, object);
-      append(this.#byKind, groupKind, object);
-    }
-    return this;
-  }
-
-  /** Those in the very namespace come first. */
-  all({ groupKind, name, namespace }: Wanted): KubeObject[] {
-    const same = this.#objects.get(`${groupKind} ${name}`) ?? [];
-    const isOpen = ({ ref }: KubeObject): boolean => ref.namespace !== namespace && !(ref.namespace && namespace);
-    return [...same.filter(({ ref }) => ref.namespace === namespace), ...same.filter(isOpen)];
-  }
-
-  ofKind(groupKind: string): readonly KubeObject[] {
-    return this.#byKind.get(groupKind) ?? [];
-  }
-
-  /** Of several, the one that is written nearest to a path. */
-  nearest(wanted: Wanted, path: string): KubeObject | undefined {
-    return nearestFirst(this.all(wanted), path)[0];
-  }
-}
-
-function nearestFirst(objects: readonly KubeObject[], path: string): KubeObject[] {
-  const stepsUp = ({ origin }: KubeObject): number =>
-    relative(path, origin.source?.file ?? "")
-      .split(sep)
-      .filter((step) => step === "..").length;
-  return objects.toSorted((a, b) => stepsUp(a) - stepsUp(b));
 }
 
 export interface SiteFacts {
@@ -83,7 +32,7 @@ export interface SiteFacts {
   /** The search started below the top of the repository. */
   isPartOfTree: boolean;
   /** All that the searched files hold, as it is written. */
-  written: ObjectsByName;
+  written: WrittenObjects;
 }
 
 /** The applications that one root leads to. Mostly that is a cluster. */
@@ -91,6 +40,7 @@ export class Site {
   readonly applications: Followed[] = [];
   readonly #installed = new ObjectsByName();
   readonly #declared = new ObjectsByName();
+  readonly #followed = new ObjectsByName();
   readonly #ids = new Set<string>();
 
   constructor(readonly facts: SiteFacts) {
@@ -113,16 +63,21 @@ export class Site {
 
   /** What the site is known to install so far. */
   readonly find = (wanted: Wanted): KubeObject | undefined =>
-    this.#installed.all(wanted)[0] ?? this.#declared.all(wanted)[0];
+    this.#installed.find(wanted) ?? this.#declared.find(wanted);
 
   /** Also what is only written somewhere in the tree, as a source often is that was applied by hand. */
   readonly findAnywhere = (wanted: Wanted): KubeObject | undefined =>
     this.find(wanted) ?? this.facts.written.nearest(wanted, this.facts.home);
 
-  ofKindAnywhere(groupKind: string): KubeObject[] {
-    const { written, home } = this.facts;
-    const own = [...this.#installed.ofKind(groupKind), ...this.#declared.ofKind(groupKind)];
-    return [...own, ...nearestFirst(written.ofKind(groupKind), home)];
+  *ofKindAnywhere(groupKind: string): Generator<KubeObject> {
+    yield* this.#installed.ofKind(groupKind);
+    yield* this.#declared.ofKind(groupKind);
+    yield* this.facts.written.ofKind(groupKind, this.facts.home);
+  }
+
+  /** In any namespace. */
+  hasFollowed(wanted: Wanted): boolean {
+    return this.#followed.find({ ...wanted, namespace: undefined }) !== undefined;
   }
 
   newId({ ref }: KubeObject): string {
@@ -135,6 +90,7 @@ export class Site {
 
   add(application: Followed): void {
     this.applications.push(application);
+    this.#followed.add([application.declaration]);
     if (application.delivery?.destination === "") this.#installed.add(application.delivery.objects);
   }
 

@@ -8,7 +8,7 @@ import { applicationInvalid, notFollowed, pathMissing } from "../gitops/checks.j
 import { findSites } from "../gitops/find-sites.js";
 import { follow } from "../gitops/follow.js";
 import type { Surroundings } from "../gitops/follow.js";
-import type { Followed } from "../gitops/site.js";
+import type { Followed, Site } from "../gitops/site.js";
 import { copyRecord } from "../gitops/stops.js";
 import { RenderTools } from "../helm/render-context.js";
 import type { ChartTarget, FetchOptions } from "../helm/render-context.js";
@@ -24,6 +24,8 @@ export interface ApplicationJob extends Job {
   /** What it was rendered for. */
   target: ChartTarget;
   around: Surroundings;
+  /** All of the run. */
+  sites: readonly Site[];
   /** What all applications of the run are made from. */
   everything: readonly string[];
   /** An application that was not rendered may install its declaration, and fill in the variables there. */
@@ -49,7 +51,7 @@ export function applicationRules(
       ]);
       return applications.map((application) => {
         const target = context.targetOf(application.site.facts.home);
-        return { kind, id: application.id, application, target, around, everything };
+        return { kind, id: application.id, application, target, around, sites, everything };
       });
     },
     reads: ({ application }) => [...application.reads],
@@ -86,10 +88,12 @@ export function applicationRules(
 }
 
 /** A run for several clusters renders again for each further one, since a chart may ask what the cluster serves. */
-async function renderedFor({ application, target, around }: ApplicationJob, context: JudgeContext): Promise<Followed> {
+async function renderedFor(
+  { application, target, around, sites }: ApplicationJob,
+  context: JudgeContext,
+): Promise<Followed> {
   if (context.target.cluster?.served === target.cluster?.served) return application;
   const again = await follow(application, context.target, around);
-  const sites = [application.site];
   around.controller.review?.(again, sites, { tools: around.tools, target: context.target, out: again.out });
   return again;
 }

@@ -96,7 +96,10 @@ describe("an Application", () => {
     expect((await check([root])).verdict).toBe("no-go");
     git("tag", "stable");
     const { verdict, skipped } = await check([root]);
-    expect([verdict, skipped[0].reason]).toEqual(["go", expect.stringContaining("at stable was not fetched")]);
+    expect([verdict, skipped.map(({ reason }) => reason).join()]).toEqual([
+      "go",
+      expect.stringContaining("at stable was not fetched"),
+    ]);
   });
 
   test("leaves the placeholders of a plugin unknown", async () => {

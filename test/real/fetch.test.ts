@@ -274,7 +274,7 @@ test("the sources of applications are counted without --fetch, judged with it, a
   [charts.status, git.status] = [503, 503];
   expect(await files({})).toEqual(expected);
   const stale = (await check([root])).skipped.filter(({ reason }) => reason.includes("from the cache"));
-  expect(stale.map(({ location }) => location?.file.replace(`${root}/`, "")).toSorted()).toEqual([
+  expect(stale.map(({ location }) => String(location?.file).replace(`${root}/`, "")).toSorted()).toEqual([
     "argo/jobs.yaml",
     "flux/jobs.yaml",
     "flux/release.yaml",

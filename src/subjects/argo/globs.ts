@@ -1,12 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
-import { whenNeeded } from "../../core/libraries.js";
 import { compareText } from "../../core/words.js";
 import { entryType, listFolder } from "../../input/files.js";
 import { NEVER_SEARCHED } from "../../input/walk.js";
-
-const loadRe2 = whenNeeded<typeof import("re2js")>("re2js");
+import { compilePattern } from "../../schema/re2.js";
 
 /** A glob whose `*` also crosses folders, as those of a directory source and of git do. One that is malformed matches nothing. */
 export function globMatcher(glob: string): (path: string) => boolean {
@@ -24,14 +22,8 @@ export function globMatcher(glob: string): (path: string) => boolean {
     }
     return part.replace(/^\\/, "").replace(/[!-/:-@[-^`{-~]/, "\\$&");
   });
-  const { RE2JS, RE2JSException } = loadRe2();
-  try {
-    const expression = RE2JS.compile(source);
-    return (path) => expression.matches(path);
-  } catch (error) {
-    if (!(error instanceof RE2JSException)) throw error;
-    return () => false;
-  }
+  const expression = compilePattern(source);
+  return (path) => expression?.matches(path) === true;
 }
 
 /** The folders at the start of a glob that have no wildcard. */

@@ -63,8 +63,9 @@ export class SetTemplates {
       const said = safeText(cause, { literals: texts, showValues: target.showValues });
       throw new Refusal(applicationInvalid, { message: `a template cannot be filled in: ${said}`, at: this.at });
     }
-    const json = Buffer.from(/^results: "(.*)"/m.exec(result.stdout)?.[1] ?? "", "base64").toString();
-    const results = listAt(tryParseJson(json)).map((row) => listAt(row).map((text) => stringAt(text)));
+    const results = [...result.stdout.matchAll(/^row\d+: "(.*)"/gm)].map(([, row = ""]) =>
+      listAt(tryParseJson(Buffer.from(row, "base64").toString())).map((text) => stringAt(text)),
+    );
     const gap = results.map((row) => row.findIndex((text) => text.includes("<no value>"))).find((index) => index >= 0);
     if (this.refusesMissingKeys && gap !== undefined) {
       const message = "a template uses a parameter that its generator does not give";
@@ -76,13 +77,11 @@ export class SetTemplates {
 
 const NORMALIZE = `{{ define "normalize" }}{{ regexReplaceAll "[^-a-z0-9.]" (lower .) "-" | trunc 253 | trimAll "-." }}{{ end }}`;
 const RESULTS = `{{- $given := .Files.Get "parameters.json" | fromJson }}
-{{- $rows := list }}
-{{- range $parameters := $given.parameterSets }}
+{{- range $index, $parameters := $given.parameterSets }}
 {{- $row := list }}
 {{- range $given.names }}{{ $row = append $row (include . $parameters) }}{{ end }}
-{{- $rows = append $rows $row }}
+row{{ $index }}: "{{ toJson $row | b64enc }}"
 {{- end }}
-results: "{{ toJson $rows | b64enc }}"
 `;
 
 export function normalize(name: string): string {

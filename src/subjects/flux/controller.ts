@@ -1,6 +1,6 @@
 import { listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Application, Controller } from "../../gitops/application.js";
-import type { Site, Wanted } from "../../gitops/site.js";
+import type { Wanted } from "../../gitops/objects-by-name.js";
 import { OutOfReach } from "../../gitops/stops.js";
 import type { KubeObject } from "../../k8s/object.js";
 import { applicationRules } from "../applications.js";
@@ -41,6 +41,7 @@ const controller: Controller = {
     return [{ address: url || wanted.name, branch, path }];
   },
   readiness,
+  awaitedBy: (declaration) => [...needsOf(declaration), ...dependenciesOf(declaration)].map(({ name }) => name),
   async deliver(application, context) {
     const { declaration } = application;
     const kind = kindOf(declaration);
@@ -56,7 +57,7 @@ const controller: Controller = {
 function readiness({ declaration, site }: Application): number {
   if (needsOf(declaration).every((wanted) => site.find(wanted))) return 0;
   if (kindOf(declaration) !== KUSTOMIZATION) return 3;
-  return dependenciesOf(declaration).every((wanted) => isFollowed(wanted, site)) ? 1 : 2;
+  return dependenciesOf(declaration).every((wanted) => site.hasFollowed(wanted)) ? 1 : 2;
 }
 
 function needsOf(declaration: KubeObject): Wanted[] {
@@ -67,12 +68,6 @@ function needsOf(declaration: KubeObject): Wanted[] {
     ...(source && stringAt(source, "name") !== BOOTSTRAP_SOURCE ? [sourceNamedBy(source, declaration)] : []),
     ...settings.map((reference) => settingsNamedBy(reference, declaration)),
   ];
-}
-
-function isFollowed({ groupKind, name }: Wanted, site: Site): boolean {
-  return site.applications.some(
-    ({ declaration }) => declaration.ref.name === name && kindOf(declaration) === groupKind,
-  );
 }
 
 export const fluxRules = applicationRules("flux", controller);

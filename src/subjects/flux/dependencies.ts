@@ -1,8 +1,10 @@
+import { groupBy, remember, weaklyRemember } from "../../core/collections.js";
 import { asFarAsInstalled } from "../../gitops/application.js";
 import type { Application } from "../../gitops/application.js";
 import { objectsWrittenIn } from "../../gitops/entries.js";
-import { ObjectsByName } from "../../gitops/site.js";
-import type { Site, Wanted } from "../../gitops/site.js";
+import { ObjectsByName } from "../../gitops/objects-by-name.js";
+import type { Wanted } from "../../gitops/objects-by-name.js";
+import type { Site } from "../../gitops/site.js";
 import { isUnresolved } from "../../gitops/sources.js";
 import { reportIn } from "../../helm/render-context.js";
 import type { RenderContext } from "../../helm/render-context.js";
@@ -30,7 +32,7 @@ export function reviewDependencies(application: Application, sites: readonly Sit
     }
     if (found || isUnresolved(qualifiedName(wanted)) || isInstalledElsewhere(wanted, site, sites)) continue;
     const what = `${declaration.title} depends on ${qualifiedName(wanted)}`;
-    if (hasUnseenPart(site)) {
+    if (unseenPartsOf(site).length > 0) {
       const reason = `${what}, which may be in a source that was not built`;
       context.out.skip(dependencyMissing, { cause: "off", reason, at });
     } else {
@@ -40,49 +42,86 @@ export function reviewDependencies(application: Application, sites: readonly Sit
   }
 }
 
+const dependenciesIn = (site: Site, owner: KubeObject): KubeObject[] =>
+  dependenciesOf(owner).flatMap((wanted) => site.find(wanted) ?? []);
+
 /** The dependencies that lead from `start` to `goal`, with both. */
 function wayTo(goal: KubeObject, start: KubeObject, site: Site): KubeObject[] | undefined {
-  const ways = new Map([[identityOf(start.ref), [start]]]);
-  for (const [identity, way] of ways) {
-    if (identity === identityOf(goal.ref)) return way;
-    for (const next of way
-      .slice(-1)
-      .flatMap(dependenciesOf)
-      .flatMap((wanted) => site.find(wanted) ?? []))
-      if (!ways.has(identityOf(next.ref))) ways.set(identityOf(next.ref), [...way, next]);
+  const tangled = tangledIn(site);
+  const steps = new Map<string, { object: KubeObject; from?: string }>([[identityOf(start.ref), { object: start }]]);
+  for (const [identity, { object }] of steps) {
+    if (identity === identityOf(goal.ref)) break;
+    for (const next of tangled.has(identity) ? dependenciesIn(site, object) : [])
+      if (!steps.has(identityOf(next.ref))) steps.set(identityOf(next.ref), { object: next, from: identity });
   }
-  return undefined;
+  const way: KubeObject[] = [];
+  for (let step = steps.get(identityOf(goal.ref)); step; step = steps.get(step.from ?? "")) way.push(step.object);
+  return way.length > 0 ? way.toReversed() : undefined;
+}
+
+type Edge = readonly [from: string, to: string];
+
+/** The applications that are on a circle, or between two. Only these need to be searched. */
+const tangledIn = weaklyRemember((site: Site): Set<string> => {
+  const edges = site.applications.flatMap(({ declaration }) =>
+    dependenciesIn(site, declaration).map((other): Edge => [identityOf(declaration.ref), identityOf(other.ref)]),
+  );
+  const backwards = withoutDeadEnds(edges).map(([from, to]): Edge => [to, from]);
+  return new Set(withoutDeadEnds(backwards).flat());
+});
+
+/** The edges from which one can go on for ever. */
+function withoutDeadEnds(edges: readonly Edge[]): Edge[] {
+  const exits = new Map([...groupBy(edges, ([from]) => from)].map(([from, own]) => [from, own.length]));
+  const byEnd = groupBy(edges, ([, to]) => to);
+  const ends = new Set([...byEnd.keys()].filter((node) => !exits.has(node)));
+  for (const end of ends)
+    for (const [from] of byEnd.get(end) ?? []) {
+      exits.set(from, (exits.get(from) ?? 0) - 1);
+      if (exits.get(from) === 0) ends.add(from);
+    }
+  return edges.filter(([, to]) => !ends.has(to));
 }
 
 /** A remote chart hardly ever declares an application. */
-function hasUnseenPart({ applications }: Site): boolean {
-  return applications.some(
+const unseenPartsOf = weaklyRemember(({ applications }: Site) =>
+  applications.filter(
     ({ declaration, out }) =>
       kindOf(declaration) !== HELM_RELEASE && out.skipped.some(({ unchecked }) => unchecked === "source"),
-  );
-}
+  ),
+);
+
+const namesIn = weaklyRemember(
+  ({ applications }: Site) => new Set(applications.map(({ declaration }) => identityOf(declaration.ref))),
+);
+
+const byApplicationName = weaklyRemember((sites: readonly Site[]) =>
+  groupBy(
+    sites.flatMap((site) => site.applications),
+    ({ declaration }) => declaration.ref.name,
+  ),
+);
 
 /** Where no root is known, other folders may go to the same cluster. Those with an application of the same name do not. */
 function isInstalledElsewhere(wanted: Wanted, site: Site, sites: readonly Site[]): boolean {
   if (site.facts.isBootstrapped) return false;
-  const namesIn = ({ applications }: Site): string[] =>
-    applications.map(({ declaration }) => identityOf(declaration.ref));
-  const own = new Set(namesIn(site));
-  const isBeside = (other: Site): boolean => site.isDetached || !namesIn(other).some((name) => own.has(name));
-  if (sites.some((other) => other.find(wanted) && isBeside(other))) return true;
-  return site.facts.isPartOfTree && outsideOf(site).all(wanted).length > 0;
+  const isBeside = (other: Site): boolean =>
+    site.isDetached || ![...namesIn(other)].some((name) => namesIn(site).has(name));
+  const namesakes = byApplicationName(sites).get(wanted.name) ?? [];
+  if (namesakes.some(({ site: other }) => other.find(wanted) && isBeside(other))) return true;
+  if (!site.facts.isPartOfTree) return false;
+  const isOutside = ({ origin }: KubeObject): boolean =>
+    !site.facts.entries.some(({ path }) => isWithin(origin.source?.file ?? "", path));
+  const written = declarationsByRoot(sites)(site.repository.root).get(wanted.name) ?? [];
+  return new ObjectsByName().add(written.filter(isOutside)).find(wanted) !== undefined;
 }
 
-const foundOutside = new WeakMap<Site, ObjectsByName>();
-
-/** The declarations in the part of the repository that was not searched. */
-function outsideOf(site: Site): ObjectsByName {
-  const isOutside = (file: string): boolean => !site.facts.entries.some(({ path }) => isWithin(file, path));
-  const read = (): KubeObject[] =>
-    manifestsIn(site.repository.root)
-      .filter((file) => isOutside(file) && attempt(() => mentions(readFile(file), ".toolkit.fluxcd.io/v")) === true)
-      .flatMap(objectsWrittenIn);
-  const objects = foundOutside.get(site) ?? new ObjectsByName().add(read());
-  foundOutside.set(site, objects);
-  return objects;
-}
+/** The declarations in a whole repository, also in the part that was not searched, by their names. */
+const declarationsByRoot = weaklyRemember((_: readonly Site[]) =>
+  remember((root: string) => {
+    const files = manifestsIn(root).filter(
+      (file) => attempt(() => mentions(readFile(file), ".toolkit.fluxcd.io/v")) === true,
+    );
+    return groupBy(files.flatMap(objectsWrittenIn), ({ ref }) => ref.name);
+  }),
+);

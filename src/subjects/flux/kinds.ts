@@ -1,6 +1,6 @@
 import { listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Value } from "../../core/value.js";
-import type { Wanted } from "../../gitops/site.js";
+import type { Wanted } from "../../gitops/objects-by-name.js";
 import type { KubeObject } from "../../k8s/object.js";
 import { groupKindOf } from "../../k8s/resource.js";
 

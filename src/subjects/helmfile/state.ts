@@ -18,6 +18,7 @@ export class State {
   readonly #lists = new Map<string, Written[]>();
   #defaults: ValueMap = {};
   #ofEnvironment: ValueMap = {};
+  #merged: ValueMap | undefined;
   /** Some of its values are encrypted. */
   hasSecrets = false;
 
@@ -34,7 +35,8 @@ export class State {
   }
 
   get values(): ValueMap {
-    return overlay(overlay(this.#defaults, this.#ofEnvironment), this.overrides);
+    this.#merged ??= overlay(overlay(this.#defaults, this.#ofEnvironment), this.overrides);
+    return this.#merged;
   }
 
   /** What a template sees. */
@@ -113,7 +115,9 @@ export class State {
       return values;
     };
     this.#defaults = await merged(this.#defaults, [...itemsOf(layer, "values"), ...itemsOf(environment, "defaults")]);
+    this.#merged = undefined;
     this.#ofEnvironment = await merged(this.#ofEnvironment, itemsOf(environment, "values"));
+    this.#merged = undefined;
   }
 }
 

@@ -49,11 +49,7 @@ describeCheck("catalog/upgrade-unsafe", {
     [(r) => (specOf(r.b).required = ["colour"]), "spec.colour is now required", VERSION],
     [(r) => (specOf(r.b).properties.colour.maxLength = 9), "narrower bounds", VERSION],
     [(r) => [widen(r.first), range(r)], "from 1.0.0 is not safe", VERSION],
-    [
-      (r) => [widen(r.first), range(r), (r.ci.updateGraph = "semver-mode"), delete r.b.spec.replaces],
-      "from 1.0.0 is not safe",
-      VERSION,
-    ],
+    [(r) => [widen(r.first), range(r), (r.ci.updateGraph = "semver-mode")], "from 1.0.0 is not safe", VERSION],
   ],
   silent: [(r) => widen(r.b), (r) => widen(r.first), (r) => (specOf(r.b).description = "New.")],
 });

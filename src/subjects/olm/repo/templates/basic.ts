@@ -1,9 +1,10 @@
 import type { Omission, Problem } from "../../../../core/check.js";
-import { repeats, unique } from "../../../../core/collections.js";
+import { groupBy, isFirstTime, remember, repeats, unique } from "../../../../core/collections.js";
 import type { Place } from "../../../../core/finding.js";
 import type { Path, Value } from "../../../../core/value.js";
 import { countOf, listSome, quote } from "../../../../core/words.js";
 import { compareVersions, parseStrict } from "../../../../version/semver.js";
+import type { SemVer } from "../../../../version/semver.js";
 import { addBlob, emptyCatalog } from "../../catalog/catalog.js";
 import type { BundleBlob, Catalog, ChannelBlob } from "../../catalog/catalog.js";
 import { splitCsvName } from "../listing.js";
@@ -32,11 +33,11 @@ export function renderBasic(
   const problems = nameBundles(catalog, operator, at);
   const released = new Set(entryNames(catalog.channels));
   const waiting = releases.filter(({ isNew, entry }) => isNew || !released.has(entry.name));
-  const withdrawn = new Set(waiting.filter((release) => isWithdrawn(release, catalog.channels)));
-  for (const release of waiting) {
-    if (!withdrawn.has(release)) addRelease(catalog, release, operator.name);
-    else problems.push(leftOut(release));
-  }
+  const newestIn = remember((name: string) => newestOf(catalog.channels.filter((channel) => channel.name === name)));
+  const withdrawn = new Set(waiting.filter((release) => isWithdrawn(release, newestIn)));
+  for (const release of withdrawn) problems.push(leftOut(release));
+  const added = waiting.filter((release) => !withdrawn.has(release));
+  addReleases(catalog, added, operator.name);
   return { catalog, problems };
 }
 
@@ -88,33 +89,41 @@ function standIn(name: string, packageName: string, at: At): BundleBlob {
   return { name, packageName, section: packageName, value: { schema: "olm.bundle" }, at };
 }
 
-/** As the pipeline does once the bundle is merged. */
-function addRelease(catalog: Catalog, release: Release, operatorName: string): void {
-  const { entry, at } = release;
+/** As the pipeline does once the bundles are merged. */
+function addReleases(catalog: Catalog, releases: readonly Release[], operatorName: string): void {
   const packageName = catalog.packages[0]?.name ?? operatorName;
-  if (!catalog.bundles.some(({ name }) => name === entry.name))
-    catalog.bundles.push(standIn(entry.name, packageName, () => at()));
-  for (const name of release.channels) {
-    const index = catalog.channels.findIndex((channel) => channel.name === name);
+  const names = new Set(catalog.bundles.map(({ name }) => name));
+  for (const [name, [{ at }]] of groupBy(releases, ({ entry }) => entry.name))
+    if (!names.has(name)) catalog.bundles.push(standIn(name, packageName, () => at()));
+
+  const places = new Map(catalog.channels.map(({ name }, index): [string, number] => [name, index]).toReversed());
+  const additions = releases.flatMap((release) => release.channels.map((name) => ({ name, release })));
+  for (const [name, same] of groupBy(additions, (addition) => addition.name)) {
+    const index = places.get(name) ?? catalog.channels.length;
     const channel = catalog.channels[index] ?? {
       name,
       packageName: operatorName,
       section: operatorName,
       value: { schema: "olm.channel" },
-      at: () => at("channels"),
+      at: () => same[0].release.at("channels"),
     };
-    catalog.channels[index < 0 ? catalog.channels.length : index] = withEntry(channel, release);
+    catalog.channels[index] = withEntries(
+      channel,
+      same.map(({ release }) => release),
+    );
   }
 }
 
+function newestOf(channels: readonly ChannelBlob[]): SemVer | undefined {
+  const versions = entryNames(channels).flatMap((name) => parseStrict(splitCsvName(name)?.version ?? "") ?? []);
+  return versions.toSorted(compareVersions).at(-1);
+}
+
 /** A release-config.yaml stays in place when its bundle is taken out of the template, or never gets into it. */
-function isWithdrawn({ listing, isNew, isNamed, channels: names }: Release, channels: readonly ChannelBlob[]): boolean {
-  const own = parseStrict(listing.csvName.version);
-  if (isNew || isNamed || !own) return false;
-  return entryNames(channels.filter(({ name }) => names.includes(name))).some((name) => {
-    const version = parseStrict(splitCsvName(name)?.version ?? "");
-    return version !== undefined && compareVersions(version, own) > 0;
-  });
+function isWithdrawn(release: Release, newestIn: (channel: string) => SemVer | undefined): boolean {
+  const own = parseStrict(release.listing.csvName.version);
+  if (release.isNew || release.isNamed || !own) return false;
+  return release.channels.map(newestIn).some((newest) => newest !== undefined && compareVersions(newest, own) > 0);
 }
 
 function leftOut({ listing, at }: Release): Omission {
@@ -126,19 +135,22 @@ function leftOut({ listing, at }: Release): Omission {
   };
 }
 
-function withEntry(channel: ChannelBlob, { entry, at }: Release): ChannelBlob {
+function withEntries(channel: ChannelBlob, releases: readonly Release[]): ChannelBlob {
   const { entries = [] } = channel.value;
   const keyOf = ({ name, replaces, skips, skipRange }: (typeof entries)[number]): string =>
     JSON.stringify([name, replaces, skips, skipRange]);
-  if (entries.some((other) => keyOf(other) === keyOf(entry))) return channel;
+  const [known, isNew] = [new Set(entries.map(keyOf)), isFirstTime()];
+  const added = releases.filter(({ entry }) => !known.has(keyOf(entry)) && isNew(keyOf(entry)));
   return {
     ...channel,
-    value: { ...channel.value, entries: [...entries, entry] },
+    value: { ...channel.value, entries: [...entries, ...added.map(({ entry }) => entry)] },
     at(...path) {
-      const [key, index = entries.length, field = "replaces", ...rest] = path;
-      if (key !== "entries" || index !== entries.length) return channel.at(...path);
+      const [key, index, field = "replaces", ...rest] = path;
+      const release =
+        key === "entries" ? added.at(index === undefined ? -1 : Number(index) - entries.length) : undefined;
+      if (!release || Number(index) < entries.length) return channel.at(...path);
       const object = { apiVersion: "", kind: "olm.channel", name: channel.name, namespace: channel.packageName };
-      return { ...at(field === "name" ? "channels" : field, ...rest), object };
+      return { ...release.at(field === "name" ? "channels" : field, ...rest), object };
     },
   };
 }

@@ -62,8 +62,9 @@ export function renderSemver(
     }));
     problems.push(...imageProblems(images, track));
     unknown += images.filter(({ listing }) => !listing).length;
+    const listed = new Set(images.map(({ listing }) => listing));
     const added = releases
-      .filter(({ listing, channels }) => channels.includes(track) && !images.some((one) => one.listing === listing))
+      .filter(({ listing, channels }) => channels.includes(track) && !listed.has(listing))
       .map(({ listing, at: within }) => ({ listing, at: within("channels") }));
     return { track, members: [...images, ...added].flatMap(toMember) };
   });

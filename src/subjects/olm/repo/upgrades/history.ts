@@ -76,6 +76,8 @@ export class UpgradeHistory {
       .filter((other) => other !== listing);
   });
 
+  readonly #crdsNamed = remember((name: string) => remember((from: Listing) => this.#crdIn(from, name).at(0)));
+
   /** The lower versions that its skipRanges cover. */
   readonly #runs = remember((listing: Listing): Run[] =>
     unique(this.edgesOf(listing).map(({ skipRange = "" }) => skipRange)).flatMap((text) => {
@@ -92,7 +94,8 @@ export class UpgradeHistory {
   /** The names of the versions that the CRD has in any predecessor. */
   versionsBefore(listing: Listing, name: string): string[] {
     const earlier = this.#before(listing, name, this.#byVersions(name));
-    return unique(earlier.flatMap(({ outline }) => outline.versions.map((version) => version.name)));
+    const outlines = unique(earlier.map(({ outline }) => outline));
+    return unique(outlines.flatMap(({ versions }) => versions.map((version) => version.name)));
   }
 
   /**
@@ -132,7 +135,9 @@ export class UpgradeHistory {
   }
 
   #inNamed(listing: Listing, name: string): EarlierCrd[] {
-    return this.#named(listing).flatMap((from) => this.#crdIn(from, name));
+    return this.#named(listing)
+      .map(this.#crdsNamed(name))
+      .filter((crd) => crd !== undefined);
   }
 
   #crdIn(from: Listing | undefined, name: string): EarlierCrd[] {
