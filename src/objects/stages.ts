@@ -5,7 +5,9 @@ import type { ObjectIndex } from "../k8s/object-index.js";
 import type { KubeObject } from "../k8s/object.js";
 import { mergeRulesOf } from "./apply/built-in-merge.js";
 import { lostItems } from "./apply/lost-items.js";
+import type { Patching } from "./apply/lost-items.js";
 import { withoutNulls } from "./apply/merge.js";
+import type { MergeRules } from "./apply/merge.js";
 import { faultsOfPatch } from "./apply/patch-faults.js";
 import { isFetched, mergeWithStored } from "./apply/stored.js";
 import type { ApplyMethod } from "./choices.js";
@@ -80,14 +82,20 @@ export function runStages(submission: Submission, method: ApplyMethod): Decoding
   if (live) faults = faults.map((fault) => inManifest(fault, written, sent));
 
   if (!isPatched) return { ...decoding, faults: joinFaults(faults, repeats) };
-  const rules = mergeRulesOf(kind.struct, method);
-  const losses = lostItems({ live: live.value, applied: written, merged: sent }, rules);
-  const isUnpredictable = ({ check, path }: Fault): boolean =>
-    check.id === invalidValue.id && losses.unpredictable.some((item) => item.every((step, at) => path[at] === step));
-  faults = faults.filter((fault) => !(isUnpredictable(fault) && fault.dependsOnOthers));
-  faults = joinFaults(faults, faultsOfPatch(live.value, written, rules));
+  const sides = { live: live.value, applied: written, merged: sent };
+  return { ...decoding, faults: withPatchFaults(faults, sides, mergeRulesOf(kind.struct, method)) };
+}
+
+function withPatchFaults(ofRules: readonly RuleFault[], sides: Patching, rules: MergeRules): Fault[] {
+  const losses = lostItems(sides, rules);
+  const isUnpredictable = ({ path, dependsOnOthers }: RuleFault): boolean =>
+    dependsOnOthers === true && losses.unpredictable.some((item) => item.every((step, at) => path[at] === step));
+  const certain = ofRules.filter((fault) => !isUnpredictable(fault));
+  const faults = joinFaults(certain, faultsOfPatch(sides.live, sides.applied, rules));
   // An update that is refused loses nothing.
-  return { ...decoding, faults: faults.every(({ isWarning }) => isWarning) ? [...faults, ...losses.faults] : faults };
+  if (faults.some(({ isWarning }) => !isWarning)) return faults;
+  const named = new PathSet(faults.map(({ path }) => path));
+  return [...faults, ...losses.faults.filter(({ path }) => !named.hasAtOrBelow(path))];
 }
 
 /** A fault of a list's item gives way to a rule that refuses the same item. */

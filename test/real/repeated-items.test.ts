@@ -88,7 +88,7 @@ test("refusals and losses are foreseen", { timeout: 0 }, async () => {
     const objects = next.map((one, index) => templateOf(index, one));
     const answers = await server.applyWithKubectl(objects);
     const results = await Promise.all(objects.map(async (one) => (await server.read(one)).result));
-    for (const [index, { isAccepted, message }] of answers.entries()) {
+    for (const [index, isAccepted] of answers.entries()) {
       const circumstances = { version: server.version, stored: { object: stored[index], isFetched: true } };
       const findings = await judge(objects[index], { ...circumstances, method: "client-side" });
       const [result] = results[index].template.spec.containers;
@@ -102,9 +102,9 @@ test("refusals and losses are foreseen", { timeout: 0 }, async () => {
       const shown = [containers[index], live, next[index], result].map(({ env, ports }) =>
         JSON.stringify([env, ports]),
       );
-      differences.push([`${real}, but here ${ours}: ${message} ${findings[0]?.message}`, ...shown].join("\n  "));
+      differences.push([`${real}, but here ${ours}: ${findings[0]?.message}`, ...shown].join("\n  "));
     }
-    containers = containers.map((one, index) => (answers[index].isAccepted ? next[index] : one));
+    containers = containers.map((one, index) => (answers[index] ? next[index] : one));
     stored = results;
   }
   process.stdout.write([...differences, JSON.stringify(counts), ""].join("\n"));

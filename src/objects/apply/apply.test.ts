@@ -42,8 +42,22 @@ test.each([
   ["A1", "B1 B2 C1", undefined],
   ["A1 B1 A2", "A1 B2 A2", undefined],
 ])("a patch from %s to %s fails at the repeat %s", async (before, after, index) => {
-  expect(await findingsOf(withEnv(after), withEnv(before))).toEqual(
+  const findings = await findingsOf(withEnv(after), withEnv(before));
+  expect(findings.filter((one) => one.startsWith("error"))).toEqual(
     index === undefined ? [] : [`error k8s/apply-refused template.spec.containers[0].env[${index}]`],
+  );
+});
+
+test.each([
+  ["A1 B1 A2", "B1 A2", [1]],
+  ["A1 A2", "A1 A3", [1]],
+  ["A1", "A1 A2", [1]],
+  ["A1 A2", "A3 A2", []],
+  ["A1 A2 B1", "A1 A2 B2", []],
+  ["A1 A2 B1", "B1", []],
+])("a patch from %s to %s loses the items %j", async (before, after, indexes) => {
+  expect(await findingsOf(withEnv(after), withEnv(before))).toEqual(
+    indexes.map((index) => `warning k8s/item-lost-in-patch template.spec.containers[0].env[${index}]`),
   );
 });
 
@@ -74,7 +88,7 @@ test("the change of a repeated item goes to the first one, with only the fields 
     const ports = ["TCP", "UDP"].map((protocol) => ({ name: protocol.toLowerCase(), protocol, port: 53, targetPort }));
     return { apiVersion: "v1", kind: "Service", metadata: { name: "dns" }, spec: { ports } };
   };
-  expect(await findingsOf(dns(5353), dns(53))).toEqual([]);
+  expect(await findingsOf(dns(5353), dns(53))).toEqual(["warning k8s/item-lost-in-patch spec.ports[1]"]);
 });
 
 test("removing a repeat that the server would not have stored is a plain repair", async () => {

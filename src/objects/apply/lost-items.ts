@@ -18,7 +18,7 @@ export const itemLost: Reported = {
 
 export interface Patching {
   live: Value | undefined;
-  applied: Value | undefined;
+  applied: Value;
   /** What the patch is expected to leave. */
   merged: Value | undefined;
 }
@@ -41,16 +41,17 @@ function visit(sides: Patching, rules: MergeRules, path: Path, losses: Losses): 
   if (isMap(live) && isMap(applied) && !rules.isAtomic) {
     for (const key in applied) {
       if (typeof applied[key] !== "object") continue;
-      const inner = { live: valueAt(live, key), applied: applied[key], merged: valueAt(merged, key) };
+      const inner = { live: valueAt(live, key), applied: applied[key] ?? null, merged: valueAt(merged, key) };
       visit(inner, rules.inner(key), [...path, key], losses);
     }
   }
   const { identify, mergeKey } = rules;
-  if (!Array.isArray(live) || !Array.isArray(applied) || mergeKey === undefined || !identify) return;
+  if (!Array.isArray(applied) || mergeKey === undefined || !identify) return;
 
-  const [stored, left] = [groupBy(live, identify), groupBy(listAt(merged), identify)];
-  const isLong = Math.max(live.length, applied.length) > LONGEST_PREDICTABLE;
-  const hasSameKeys = isSame(live.map(identify), applied.map(identify));
+  const storedItems = listAt(live);
+  const [stored, left] = [groupBy(storedItems, identify), groupBy(listAt(merged), identify)];
+  const isLong = Math.max(storedItems.length, applied.length) > LONGEST_PREDICTABLE;
+  const keepsKeys = isSame(storedItems.map(identify), applied.map(identify));
   for (const [id, indexes] of groupBy([...applied.keys()], (index) => identify(applied[index] ?? null))) {
     const [before, after] = [stored.get(id) ?? [], left.get(id) ?? []];
     const wanted = indexes.map((index) => applied[index] ?? null);
@@ -59,24 +60,24 @@ function visit(sides: Patching, rules: MergeRules, path: Path, losses: Losses): 
       losses.faults.push({ check: itemLost, path: [...path, index], problem, fix: itemLost.remedy, isWarning: true });
     };
     if (!rules.storesRepeats) {
-      visit({ live: before[0], applied: wanted[0], merged: after[0] }, rules.inner(), [...path, indexes[0]], losses);
+      const item = { live: before[0], applied: wanted[0] ?? null, merged: after[0] };
+      visit(item, rules.inner(), [...path, indexes[0]], losses);
+      continue;
+    }
+    const hasRepeats = before.length > 1 || wanted.length > 1;
+    const isUnchanged = keepsKeys && covers(before, wanted);
+    const areAlike = [...before, ...wanted].every((item) => covers(item, wanted[0]));
+    if (isLong && hasRepeats && live !== undefined && !isUnchanged && !areAlike) {
+      losses.unpredictable.push(...indexes.map((index) => [...path, index]));
+      lose(last, `may be lost or refused, since a patch can mix it up with another item of that ${mergeKey}`);
     } else if (after.length === 0) {
       lose(last, `is removed by a patch, along with the other item of that ${mergeKey} which the manifest drops`);
-    } else if (before.length > 1 || wanted.length > 1) {
-      const isUnchanged = covers(before, wanted) && (hasSameKeys || !isLong);
-      if (isUnchanged) continue;
+    } else if (hasRepeats) {
       // Of several variables with one name, a container gets the last.
-      const missing = indexes.find((index) =>
-        path.at(-1) === "env"
-          ? index === last && !covers(after.at(-1), applied[index])
-          : !after.some((item) => covers(item, applied[index])),
-      );
-      if (isLong && ![...before, ...wanted].every((item) => covers(item, wanted[0]))) {
-        losses.unpredictable.push(...indexes.map((index) => [...path, index]));
-        lose(last, `may be lost or refused, since a patch can mix it up with another item of that ${mergeKey}`);
-      } else if (missing !== undefined) {
+      const [needed, found] = path.at(-1) === "env" ? [[last], after.slice(-1)] : [indexes, after];
+      const missing = needed.find((index) => !found.some((item) => covers(item, applied[index])));
+      if (missing !== undefined)
         lose(missing, `does not take effect, since a patch mixes it up with another item of that ${mergeKey}`);
-      }
     }
   }
 }

@@ -44,7 +44,21 @@ export function merge(sides: Sides, rules: MergeRules): Value | undefined {
   }
   if (Array.isArray(live) && identify && (Array.isArray(applied) || saysNothing))
     return mergeLists(live, sides, identify, rules);
+  if (live === undefined && identify && rules.storesRepeats && sides.isPatch && dropsFromList(sides, identify))
+    return mergeLists([], sides, identify, rules);
   return applied === undefined ? live : applied;
+}
+
+/** A list that the stored object lacks is sent whole, unless the patch has something to remove from it. */
+function dropsFromList({ previous, applied }: Sides, identify: (item: Value) => string): boolean {
+  if (!Array.isArray(previous) || !Array.isArray(applied)) return false;
+  const wanted = groupBy(applied, identify);
+  return [...groupBy(previous, identify)].some(([id, items]) =>
+    items.toReversed().some((old, nth) => {
+      const item = wanted.get(id)?.at(-1 - nth);
+      return item === undefined || removedFrom(old, item) !== undefined;
+    }),
+  );
 }
 
 function mergeMaps(live: ValueMap, sides: Sides, rules: MergeRules): ValueMap {

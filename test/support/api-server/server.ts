@@ -119,16 +119,11 @@ export class Server {
   }
 
   /** Client-side apply is kubectl's own work, so kubectl does it: for many objects at once, as it is slow to start. */
-  dryRunWithKubectl(objects: readonly any[]): Promise<Answer[]> {
-    return this.applyWithKubectl(objects, "server");
-  }
-
-  async applyWithKubectl(objects: readonly any[], dryRun: "server" | "none" = "none"): Promise<Answer[]> {
-    if (objects.length === 0) return [];
+  async #kubectlApply(objects: readonly any[], ...flags: string[]): Promise<{ taken: string; errors: string }> {
     const home = dirname(this.#plane.kubeconfig);
     const folder = mkdtempSync(join(home, "apply-"));
     objects.forEach((object, index) => writeFileSync(join(folder, `case-${index}.json`), JSON.stringify(object)));
-    const args = ["apply", `--dry-run=${dryRun}`, "-o=name", "-f=.", `--kubeconfig=${this.#plane.kubeconfig}`];
+    const args = ["apply", ...flags, "-o=name", "-f=.", `--kubeconfig=${this.#plane.kubeconfig}`];
     const [taken, errors] = await new Promise<string[]>((resolve) =>
       execFile(
         "kubectl",
@@ -138,6 +133,18 @@ export class Server {
       ),
     );
     rmSync(folder, { recursive: true });
+    return { taken, errors };
+  }
+
+  /** Whether each was taken. Their names must differ. Without the flags, kubectl reads the OpenAPI for each object. */
+  async applyWithKubectl(objects: readonly any[]): Promise<boolean[]> {
+    const { taken } = await this.#kubectlApply(objects, "--openapi-patch=false", "--validate=false");
+    return objects.map(({ metadata }) => taken.includes(`/${metadata.name}\n`));
+  }
+
+  async dryRunWithKubectl(objects: readonly any[]): Promise<Answer[]> {
+    if (objects.length === 0) return [];
+    const { taken, errors } = await this.#kubectlApply(objects, "--dry-run=server");
     if (objects.length === 1) return [{ isAccepted: taken !== "", message: taken === "" ? errors.trim() : "" }];
 
     const refusals = new Map([...errors.matchAll(/"case-(\d+)\.json": (.*)/g)].map(([, n, text]) => [Number(n), text]));
@@ -147,8 +154,8 @@ export class Server {
     const open = objects.filter((_, index) => !refusals.has(index));
     const half = Math.ceil(open.length / 2);
     const answers = [
-      ...(await this.applyWithKubectl(open.slice(0, half), dryRun)),
-      ...(await this.applyWithKubectl(open.slice(half), dryRun)),
+      ...(await this.dryRunWithKubectl(open.slice(0, half))),
+      ...(await this.dryRunWithKubectl(open.slice(half))),
     ];
     return objects.map((_, index) =>
       refusals.has(index) ? { isAccepted: false, message: refusals.get(index) } : answers.shift(),
