@@ -97,6 +97,14 @@ test("a webhook that keeps every Pod from being created is an error", async () =
     () => "the server still takes Pods",
   );
   expect(about(await judge(), "k8s/pod-webhook-down")).toEqual(["guard"]);
+
+  const matchConditions = [{ name: "opted-in", expression: "has(object.spec.hostNetwork)" }];
+  kubectl(["apply", "--server-side", "--force-conflicts", "-f", "-"], podWebhook({ matchConditions }));
+  await until(
+    async () => kubectl(["create", "--dry-run=server", "-f", "-"], pod("new")).status === 0,
+    () => "the server still refuses Pods",
+  );
+  expect(about(await judge(), "k8s/pod-webhook-down")).toEqual([]);
 });
 
 test("a snapshot gives the live run's findings and plan", () => {

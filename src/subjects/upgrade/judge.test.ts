@@ -45,6 +45,7 @@ const supported = (bounds, installed = "1.0.0") => ({
 });
 const PODS = [pod("a"), pod("b")];
 const OPT_IN = { objectSelector: { matchLabels: { inject: "yes" } } };
+const provided = (expression) => ({ matchConditions: [{ name: "a", expression }] });
 const OLD_FIELD = object("v1", "Service", "web", { metadata: { clusterName: "a" }, spec: { ports: [{ port: 80 }] } });
 
 /** The target, the cluster, and then the severity or cause, the id and a part of the text. Without them it must be silent. */
@@ -208,6 +209,16 @@ test.for<[string, any, ...string[]]>(
       "guard",
     ],
     ["1.35", holding(PROD, podWebhook(OPT_IN), pod("a"))],
+    ["1.35", holding(PROD, podWebhook(provided("has(object.spec.hostNetwork)")), pod("a"))],
+    ...["object.metadata.labels.app == 'web'", "request.userInfo.username != 'a'", "!has(object.spec.nodeName)"].map(
+      (condition) => [
+        "1.35",
+        holding(PROD, podWebhook(provided(condition)), pod("a", { nodeName: "a" })),
+        "error",
+        "k8s/pod-webhook-down",
+        "guard",
+      ],
+    ),
     ["1.35", holding(PROD, podWebhook(), SERVICE, slice(true))],
     ["1.35", holding(PROD, podWebhook({ failurePolicy: "Ignore" }))],
     ["1.35", holding(PROD, podWebhook({}, { resources: ["pods/exec", "services"] }))],

@@ -56,6 +56,11 @@ export const kubeProxySkew = defineCheck({
   remedy: "Bring kube-proxy to the control plane's present version first.",
   needs: ["kubeProxies"],
   *run(route: Route, { kubeProxies }) {
+    if (kubeProxies.length === 0)
+      yield {
+        cause: "off",
+        reason: "no Pod in kube-system runs kube-proxy, so the version of one that runs outside a Pod is not known",
+      };
     for (const [minor, proxies] of byMinor(kubeProxies, ({ tag }) => tag)) {
       // A DaemonSet stands for its Pods.
       const sets = proxies.filter(({ ref }) => ref.kind === "DaemonSet");

@@ -2,9 +2,15 @@ import { METADATA_ONLY } from "../../../cluster/client.js";
 import { outageOfService } from "../../../cluster/endpoints.js";
 import { MissingFact } from "../../../core/check.js";
 import type { ObjectRef } from "../../../core/finding.js";
-import { listAt, stringAt, valueAt } from "../../../core/value.js";
+import { isMap, listAt, stringAt, valueAt } from "../../../core/value.js";
 import type { Value } from "../../../core/value.js";
+import type { MatchCondition } from "../../../k8s/api/admissionregistration-v1.js";
 import type { LabelSelector } from "../../../k8s/api/meta-v1.js";
+import { withMetadata } from "../../../objects/admission/review.js";
+import type { Review } from "../../../objects/admission/review.js";
+import { conditionsTest } from "../../../objects/admission/webhooks.js";
+import { POD_TYPE } from "../../../objects/admission/workloads.js";
+import { UNKNOWN_VALUE } from "../../../objects/unknown-values.js";
 import { selects } from "../../../objects/validate/labels.js";
 import { joined, labelsOf, listFacts, selectorOf, SMALL_PAGE } from "./list.js";
 import type { ClusterScope } from "./list.js";
@@ -24,6 +30,8 @@ interface ListedWebhook {
   service: ServiceName | null;
   namespaceSelector: LabelSelector;
   objectSelector: LabelSelector;
+  /** Present if it has match conditions, and is called for whole Pods only. */
+  conditional?: { conditions: MatchCondition[]; operations: Review["operation"][] };
 }
 
 /** One that fails closed, and is called for Pods. */
@@ -68,6 +76,49 @@ function isAboutPods(rule: Value): boolean {
   );
 }
 
+/** An eviction or a binding is another object than the Pod, so conditions on those are taken to be met. */
+function conditionsOf(webhook: Value): Pick<ListedWebhook, "conditional"> {
+  const rules = listAt(webhook, "rules").filter(isAboutPods);
+  const named = (key: string): string[] => rules.flatMap((rule) => listAt(rule, key).map((item) => stringAt(item)));
+  const conditions = listAt(webhook, "matchConditions").map((one) => ({
+    name: stringAt(one, "name"),
+    expression: stringAt(one, "expression"),
+  }));
+  const hasSubresources = named("resources").some((one) => one.includes("/") && DRAIN_RESOURCES.test(one));
+  if (conditions.length === 0 || hasSubresources) return {};
+  const operations = (["CREATE", "UPDATE", "DELETE"] as const).filter((operation) =>
+    named("operations").some((one) => one === operation || one === "*"),
+  );
+  return { conditional: { conditions, operations } };
+}
+
+/** Makes a test of whether a Pod, or its successor, may meet the webhook's match conditions. */
+function mayMeet({
+  conditions,
+  operations,
+}: Required<ListedWebhook>["conditional"]): (pod: Value, ref: ObjectRef) => boolean {
+  const test = conditionsTest(conditions);
+  return (item, { name, namespace }) => {
+    const pod = { ...(isMap(item) && item), apiVersion: "v1", kind: "Pod" };
+    // A successor has no name, node or status yet.
+    const successor = withMetadata(
+      {
+        ...pod,
+        spec: { ...(isMap(item) && isMap(item.spec) && item.spec), nodeName: UNKNOWN_VALUE },
+        status: UNKNOWN_VALUE,
+      },
+      { name: UNKNOWN_VALUE },
+    );
+    return operations.some((operation) => {
+      const object = { CREATE: successor, UPDATE: pod, DELETE: null }[operation];
+      const oldObject = operation === "CREATE" ? null : pod;
+      return (
+        test({ operation, type: POD_TYPE, name, namespace, object, oldObject, namespaceObject: undefined }) !== false
+      );
+    });
+  };
+}
+
 function listWebhooks(scope: ClusterScope, kind: string): Promise<ListedWebhook[][] | MissingFact> {
   return listFacts(scope, { what: "Pod webhooks", group: "admissionregistration.k8s.io", kind }, (item, ref) =>
     listAt(item, "webhooks")
@@ -80,24 +131,26 @@ function listWebhooks(scope: ClusterScope, kind: string): Promise<ListedWebhook[
         service: serviceOf(valueAt(webhook, "clientConfig")),
         namespaceSelector: selectorOf(valueAt(webhook, "namespaceSelector")),
         objectSelector: selectorOf(valueAt(webhook, "objectSelector")),
+        ...conditionsOf(webhook),
       })),
   );
 }
 
-/** Some installers leave a webhook behind with a selector that nothing meets. In doubt it is in use. */
+/** Some installers leave a webhook behind with a selector or a condition that nothing meets. In doubt it is in use. */
 async function isInUse(
   scope: ClusterScope,
-  { ref, name, namespaceSelector, objectSelector }: ListedWebhook,
+  { ref, name, namespaceSelector, objectSelector, conditional }: ListedWebhook,
 ): Promise<boolean> {
-  const matching = (kind: string, selector: LabelSelector): Promise<string[] | MissingFact> =>
-    listFacts(
-      scope,
-      { what: `matches for ${ref.kind} ${ref.name} ${name}`, group: "", kind, accept: METADATA_ONLY },
-      (item, one) => (selects(selector, labelsOf(item)) ? (one.namespace ?? one.name) : undefined),
+  const what = `matches for ${ref.kind} ${ref.name} ${name}`;
+  function matching(kind: string, selector: LabelSelector): Promise<string[] | MissingFact> {
+    const meets = kind === "Pod" && conditional ? mayMeet(conditional) : undefined;
+    return listFacts(scope, { what, group: "", kind, ...(!meets && { accept: METADATA_ONLY }) }, (item, one) =>
+      selects(selector, labelsOf(item)) && meets?.(item, one) !== false ? (one.namespace ?? one.name) : undefined,
     );
+  }
   const namespaces = await matching("Namespace", namespaceSelector);
   if (namespaces instanceof MissingFact) return true;
-  if (namespaces.length === 0 || selects(objectSelector)) return namespaces.length > 0;
+  if (namespaces.length === 0 || (selects(objectSelector) && !conditional)) return namespaces.length > 0;
   const homesOfPods = await matching("Pod", objectSelector);
   return homesOfPods instanceof MissingFact || homesOfPods.some((home) => namespaces.includes(home));
 }
