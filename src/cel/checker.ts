@@ -5,6 +5,7 @@ import { evaluatorOf } from "./evaluator.js";
 import { syntaxError } from "./lexer.js";
 import { ORDERED } from "./library/functions.js";
 import { overloadsOf } from "./library/library.js";
+import { patchTypeNamed } from "./library/patches.js";
 import { constantPatternOf, dottedName, isConstant } from "./syntax.js";
 import type { Expression, Node } from "./syntax.js";
 import { applySignature, BOOL, DYN, formatType, INT, isLoose, join, listOf, mapOf, OPEN } from "./types.js";
@@ -17,6 +18,8 @@ export interface Declarations {
   variables: Readonly<Record<string, CelType>>;
   /** Refuses what a server of this release does not yet take in a new expression. */
   kubeMinor?: number;
+  /** For a mutation, which may build `Object` and `JSONPatch` values. */
+  hasPatchTypes?: boolean;
 }
 
 type Scope = ReadonlyMap<string, CelType>;
@@ -24,6 +27,7 @@ type Scope = ReadonlyMap<string, CelType>;
 const OPTIONALS_SINCE = 28;
 const TWO_NAMES_SINCE = 32;
 const SORT_BY_SINCE = 34;
+const BACKTICKS_SINCE = 36;
 
 function valueOf(constant: Expression): CelValue | CelError {
   try {
@@ -90,6 +94,8 @@ export class Checker {
         const keys = node.entries.map(({ key }) => ({ value: key, isOptional: false }));
         return mapOf(this.#common(keys, scope), this.#common(node.entries, scope));
       }
+      case "object":
+        return this.#object(node, scope);
       case "comprehension":
         return this.#comprehension(node, scope);
     }
@@ -121,6 +127,7 @@ export class Checker {
   }
 
   #select(node: Node<"select"> | Node<"has">, isOptional: boolean, scope: Scope): CelType {
+    if (node.isQuoted) this.#requireRelease(node, "a name in backticks", BACKTICKS_SINCE);
     if (isOptional) this.#requireRelease(node, ".?", OPTIONALS_SINCE);
     return readThrough(this.typeOf(node.operand, scope), isOptional, (type) => {
       if (type.kind === "map") return type.parameters[1] ?? DYN;
@@ -144,10 +151,21 @@ export class Checker {
     });
   }
 
+  #object(node: Node<"object">, scope: Scope): CelType {
+    const type = this.declarations.hasPatchTypes ? patchTypeNamed(node.name) : undefined;
+    if (!type) this.#refuse(node, `there is no type ${node.name}`);
+    for (const { name, value, isOptional } of node.fields) {
+      const wanted = type.fieldType?.(name) ?? this.#refuse(value, `${node.name} has no field ${name}`);
+      this.#expect(value, isOptional ? optionalOf(wanted) : wanted, scope);
+    }
+    return type;
+  }
+
   #call(node: Node<"call">, scope: Scope): CelType {
     const { name, isMethod, args } = node;
     const overloads = overloadsOf(name);
-    if (overloads.length === 0) this.#refuse(node, `there is no function ${name}`);
+    const isHidden = name.startsWith("jsonpatch.") && !this.declarations.hasPatchTypes;
+    if (overloads.length === 0 || isHidden) this.#refuse(node, `there is no function ${name}`);
     const couldMixTypes = this.#mayMixTypes;
     this.#mayMixTypes ||= name === "format";
     const given = args.map((argument) => this.typeOf(argument, scope));

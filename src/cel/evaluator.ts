@@ -100,6 +100,8 @@ function bareEvaluatorOf(node: Expression, locals: readonly string[]): Evaluator
     }
     case "map":
       return mapLiteral(node, inner);
+    case "object":
+      return () => fail("a mutation is compiled, but never run");
     case "comprehension": {
       const inLoop = (child: Expression): Evaluator => evaluatorOf(child, [...locals, ...node.names]);
       const loop = {

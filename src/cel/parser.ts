@@ -124,6 +124,8 @@ class Parser {
   #member(): Expression {
     let operand = this.#primary();
     for (let length = 1; ; length++) {
+      const typeName = this.#peek().text === "{" ? dottedName(operand) : undefined;
+      if (typeName !== undefined && this.#accept("{")) operand = this.#object(typeName, operand.offset);
       const mark = this.#accept(".", "[");
       if (!mark) return operand;
       this.#limitDepth(length);
@@ -137,12 +139,23 @@ class Parser {
     }
   }
 
+  #object(typeName: string, offset: number): Expression {
+    const fields = this.#sequence("}", (isOptional) => {
+      const { type, text: name } = this.#peek();
+      if (type !== "name" && type !== "quoted") throw this.#unexpected("a field's name");
+      this.#position++;
+      this.#expect(":");
+      return { name, isOptional, value: this.#expression() };
+    });
+    return { type: "object", offset, name: typeName, fields };
+  }
+
   #fieldOrMethod(operand: Expression, isOptional: boolean): Expression {
     const { type, text: name, offset } = this.#peek();
     if (type !== "name" && type !== "quoted") throw this.#unexpected("a field's name");
     this.#position++;
     if (isOptional || type === "quoted" || !this.#accept("("))
-      return { type: "select", offset, operand, field: name, isOptional };
+      return { type: "select", offset, operand, field: name, isOptional, isQuoted: type === "quoted" };
 
     const args = this.#arguments();
     const qualified = `${dottedName(operand)}.${name}`;
@@ -204,7 +217,7 @@ class Parser {
     const [field] = args;
     if (field?.type !== "select" || field.isOptional)
       throw syntaxError("has needs a field, such as has(a.b)", this.source, offset);
-    return { type: "has", offset, operand: field.operand, field: field.field };
+    return { type: "has", offset, operand: field.operand, field: field.field, isQuoted: field.isQuoted };
   }
 
   #arguments(): Expression[] {

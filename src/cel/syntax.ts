@@ -5,10 +5,10 @@ interface Nodes {
   literal: { value: CelValue };
   name: { name: string };
   /** `a.b`, or `a.?b`. */
-  select: { operand: Expression; field: string; isOptional: boolean };
+  select: { operand: Expression; field: string; isOptional: boolean; isQuoted?: boolean };
   /** `a[b]`, or `a[?b]`. */
   index: { operand: Expression; key: Expression; isOptional: boolean };
-  has: { operand: Expression; field: string };
+  has: { operand: Expression; field: string; isQuoted?: boolean };
   /** Operators too, under their signs. A method's receiver is the first argument. */
   call: {
     name: string;
@@ -25,6 +25,8 @@ interface Nodes {
   choice: { condition: Expression; whenTrue: Expression; whenFalse: Expression };
   list: { items: { value: Expression; isOptional: boolean }[] };
   map: { entries: { key: Expression; value: Expression; isOptional: boolean }[] };
+  /** `Object.spec{replicas: 1}`, which only a mutating policy may build. */
+  object: { name: string; fields: { name: string; value: Expression; isOptional: boolean }[] };
   /** A macro that binds names, such as `range.all(x, body)` or `range.map(x, filter, body)`. */
   comprehension: {
     macro: Macro;

@@ -21,6 +21,8 @@ export type Unchecked =
   | "file"
   /** A value that is encrypted, or comes from a Secret. */
   | "value"
+  /** A rule that only the API server can apply, such as whether a port is free. */
+  | "rule"
   /** A webhook that was not called, or an admission policy that was not run. */
   | "admission";
 

@@ -43,6 +43,11 @@ export class Document {
     this.#builtTree = undefined;
   }
 
+  /** As it is written. */
+  get text(): string {
+    return this.#segment.text;
+  }
+
   /** A scalar as it is written. Where a version is meant, unquoted 4.10 must not become 4.1. */
   sourceAt(path: Path): string | undefined {
     return sourceOf(this.#tree(), this.#segment, path);

@@ -6,6 +6,7 @@ import { applyRefused, fieldConflict } from "./apply/method-faults.js";
 import { isRefused, underMethod } from "./apply/methods.js";
 import { structOf } from "./decode/schema.js";
 import { immutableField, invalidValue, reportFault, selectorMismatch, unknownField, wrongType } from "./fault.js";
+import { leftToServer, recordOpenRule } from "./left-to-server.js";
 import type { Decoded, Request, StageRecorder } from "./request.js";
 import { findServedKind, typeNotServed } from "./served-types.js";
 import { asLive, runStages } from "./stages.js";
@@ -16,7 +17,13 @@ const OF_TYPES = [apiRemoved, apiDeprecated, typeNotServed];
 const OF_OBJECTS = [unknownField, wrongType, invalidValue, selectorMismatch, applyRefused];
 const OF_UPDATES = [immutableField, fieldConflict, itemLost];
 
-export const BUILT_IN_CHECKS: readonly CheckInfo[] = [...OF_TYPES, ...OF_OBJECTS, ...OF_UPDATES, valueUnknown];
+export const BUILT_IN_CHECKS: readonly CheckInfo[] = [
+  ...OF_TYPES,
+  ...OF_OBJECTS,
+  ...OF_UPDATES,
+  valueUnknown,
+  leftToServer,
+];
 
 /** The server's stages up to admission, for a kind in a built-in group. Undefined if the object gets no further. */
 export function judgeBuiltIn(request: Request, out: StageRecorder): Decoded | undefined {
@@ -42,6 +49,7 @@ export function judgeBuiltIn(request: Request, out: StageRecorder): Decoded | un
   for (const fault of answer.faults) reportFault(object, fault, out);
   if (answer.unknown.length > 0) out.skip(valueUnknown, unknownValuesIn(object, answer.unknown));
   if (isRefused(answer)) return undefined;
+  if (kind.rules.open) for (const rule of kind.rules.open(answer.value, live?.value)) recordOpenRule(object, rule, out);
   const type = { apiVersion: ref.apiVersion, kind: ref.kind, plural: row.plural, isNamespaced };
   return { type, value: answer.value, stored: live?.value };
 }

@@ -13,6 +13,7 @@ const UNCHECKED: Record<Unchecked, (count: number) => string> = {
   source: (count) => `${countOf(count, "source")} not built`,
   file: (count) => `${countOf(count, "file")} passed over`,
   value: (count) => `${countOf(count, "value")} not readable`,
+  rule: (count) => `${countOf(count, "rule")} left to the server`,
   admission: (count) => `${countOf(count, "admission step")} not run`,
 };
 

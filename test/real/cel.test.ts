@@ -30,6 +30,13 @@ const DEPARTURES = [
   "'abc'.indexOf('a', 30) + 'abc'.lastIndexOf('a', 30)",
   "[dyn('a'), dyn(4.2), dyn(b'x'), dyn(duration('2h')), dyn({'a': double('NaN')})]",
   "'%d'.format([dyn(double('NaN'))])",
+  "'%.0f %.0f %.1f %.2f %f %.2f'.format([0.5, 2.5, 0.25, 1.005, 1234567.891, -0.001])",
+  "'%e|%.2e|%e|%.20e'.format([1234.5, 0.00012, 0.0, -1e100])",
+  "'%f %f %f %e'.format([double('NaN'), dyn('Infinity'), -1e22, double('-Inf')])",
+  "''.indexOf('a') + ''.lastIndexOf('a')",
+  "'abc'.indexOf('', 30) + 'abc'.lastIndexOf('', 3)",
+  "'abc'.indexOf('', -1)",
+  "{'a-b': 1}.`a-b`",
 ];
 
 let folder, plane, server: Server;
@@ -126,7 +133,8 @@ test("generated expressions", { timeout: 0 }, async () => {
       compiled.map(({ expression }) => expression),
     );
     for (const [index, { expression, program }] of compiled.entries()) {
-      const result = program.evaluate({ object: untypedValue({ spec: SPEC }) });
+      const budget = policyBudget(TOTAL_COST_LIMIT, kubeVersion(server.version).minor);
+      const result = program.evaluate({ object: untypedValue({ spec: SPEC }) }, 30, {}, budget);
       const ours = typeof result === "string" && !result.includes("\n") ? result : "fails";
       counts[ours === "fails" ? "failed" : "evaluated"]++;
       if (ours !== values[index]) differences.push(`${expression}\n  server: ${values[index]}\n  ours: ${result}`);

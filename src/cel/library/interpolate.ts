@@ -41,6 +41,25 @@ function asLiteral(value: CelValue): string {
   return value instanceof Timestamp || value instanceof Duration ? `${value.kind}("${asText(value)}")` : asText(value);
 }
 
+const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+
+/** The server writes a double as American English does in print: `1,234.50`, or `1.234500×10⁰³`. */
+function forReaders(value: number, verb: "f" | "e", precision: number): string {
+  const digits = { minimumFractionDigits: precision, maximumFractionDigits: precision };
+  if (!Number.isFinite(value)) return value.toLocaleString("en-US").padStart(verb === "e" ? precision : 0);
+  // Given a number, Intl would round its shortest spelling. A long one is close to the exact value.
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion, oxc/number-arg-out-of-range -- both branches spell a number
+  const exact = (Math.abs(value) < 1e21 ? value.toFixed(100) : String(BigInt(value))) as `${number}`;
+  if (verb === "f") return new Intl.NumberFormat("en-US", { ...digits, roundingMode: "halfEven" }).format(exact);
+  const [mantissa, exponent = ""] = withTwoDigitExponent(value.toExponential(6)).split("e");
+  const raised = exponent
+    .replace("+", "")
+    .replace("-", "⁻")
+    .replaceAll(/\d/g, (digit) => SUPERSCRIPTS.charAt(Number(digit)));
+  // The precision is taken for a width.
+  return `${mantissa}×10${raised}`.padStart(precision);
+}
+
 function applyVerb(verb: string, precision: number, value: CelValue): string {
   if (verb === "s") return asText(value);
   if (verb === "X") return applyVerb("x", precision, value).toUpperCase();
@@ -49,8 +68,8 @@ function applyVerb(verb: string, precision: number, value: CelValue): string {
   if (typeof value === "boolean" && verb === "b") return value ? "1" : "0";
   if ((typeof value === "string" || value instanceof Uint8Array) && verb === "x")
     return Buffer.from(value).toString("hex");
-  if (typeof value === "number" && verb === "f") return value.toFixed(precision);
-  if (typeof value === "number" && verb === "e") return withTwoDigitExponent(value.toExponential(precision));
+  const number = typeof value === "string" && /^(?:NaN|-?Infinity)$/.test(value) ? Number(value) : value;
+  if (typeof number === "number" && (verb === "f" || verb === "e")) return forReaders(number, verb, precision);
   return fail(`%${verb} does not take ${kindOf(value)}`);
 }
 

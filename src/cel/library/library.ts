@@ -10,6 +10,7 @@ import { addressFunctions, urlFunctions } from "./network.js";
 import { mixedComparisons, operators } from "./operators.js";
 import { optionalFunctions, optionalListFunctions } from "./optionals.js";
 import { quantityFunctions, semverFunctions } from "./ordered.js";
+import { patchFunctions } from "./patches.js";
 import { globalMatches, laterStringFunctions, patternFunctions, stringFunctions } from "./strings.js";
 import { timeFunctions } from "./time.js";
 
@@ -42,7 +43,7 @@ const overloadsByName = once(() =>
   groupBy(
     [
       ...declare(0, operators(), conversions(), timeFunctions(), stringFunctions()),
-      ...declare(0, patternFunctions(), listFunctions(), urlFunctions()),
+      ...declare(0, patternFunctions(), listFunctions(), urlFunctions(), patchFunctions()),
       ...declare(27, authorizerFunctions(), globalMatches()),
       ...declare(28, optionalFunctions(), quantityFunctions(), mixedComparisons()),
       ...declare(29, laterStringFunctions(), setFunctions()),

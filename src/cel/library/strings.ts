@@ -1,7 +1,7 @@
 import type { RE2JS } from "re2js";
 import { compilePattern } from "../../schema/re2.js";
 import { fail } from "../errors.js";
-import { allocate, step } from "../limits.js";
+import { allocate, meteredRelease, step } from "../limits.js";
 import { CelList } from "../values.js";
 import type { Functions } from "./functions.js";
 import { interpolate, quote } from "./interpolate.js";
@@ -24,11 +24,18 @@ function charAt(text: string, index: bigint): string {
   return charactersOf(slice(text, index))[0] ?? "";
 }
 
+/** Before this minor release, a search that starts at or past the end is an error, even in an empty string. */
+const MISS_PAST_END_SINCE = 32;
+/** Before this one, an empty string is found at any offset. */
+const OFFSET_CLAMPED_SINCE = 37;
+
 function search(direction: "indexOf" | "lastIndexOf"): (text: string, part: string, from?: bigint) => bigint {
   return (text, part, from) => {
-    // Later versions of the language call an offset past the end an error.
-    if (from !== undefined && part === "") return from;
-    if (from !== undefined && from >= charactersOf(text).length) return -1n;
+    const [length, release] = [BigInt(from === undefined ? text.length : charactersOf(text).length), meteredRelease()];
+    if (from !== undefined && part === "" && release < OFFSET_CLAMPED_SINCE) return from;
+    if (from !== undefined && part === "" && from >= length) return length;
+    if (part !== "" && (from ?? 0n) >= length)
+      return release < MISS_PAST_END_SINCE ? fail("an index is out of range") : -1n;
     const index = text[direction](part, from === undefined ? undefined : slice(text, 0n, from).length);
     return BigInt(index < 0 ? index : charactersOf(text.slice(0, index)).length);
   };

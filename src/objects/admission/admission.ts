@@ -13,7 +13,9 @@ import { remoteRules } from "./remote.js";
 import type { RemoteRule } from "./remote.js";
 import { ResourceLimits } from "./resource-limits.js";
 import type { Review } from "./review.js";
-import { reviewOf, reviewOfPods } from "./reviews.js";
+import { reviewOf, reviewOfPods, reviewsOfClaims } from "./reviews.js";
+import type { PlacedReview } from "./reviews.js";
+import { askWithAccount } from "./service-account.js";
 import { Surroundings } from "./surroundings.js";
 import type { InstallContext } from "./surroundings.js";
 import { validatingPolicies } from "./validating-policies.js";
@@ -123,20 +125,29 @@ export class Admission {
       this.out.report(podSecurity, problem);
   }
 
-  #checkLimits({ object, pods, review, podReview }: Arrival): void {
+  #checkLimits({ object, decoded, pods, review, podReview }: Arrival): void {
     this.out.markRun(limitExceeded);
-    for (const one of podReview ? [review(), podReview()] : [review()]) {
-      for (const omission of this.#limits.unchecked(one, object)) this.out.skip(notRun, omission);
-      for (const { path, message, remedy } of this.#limits.breaches(one)) {
-        const mutator = one.type.kind === "Pod" ? this.#remote.find((rule) => rule.mayMutate(one))?.title : undefined;
-        const result = one.isFromTemplate ? ", so its Pods are refused" : "";
-        this.out.report(limitExceeded, {
-          message: `${object.title}: ${message}${result}${mutator ? `, unless ${mutator} changes that first` : ""}`,
-          remedy,
-          at: object.atKey(...(one.isFromTemplate ? (pods?.path ?? []) : []), ...path),
-          ...(mutator && { severity: "warning" }),
-        });
-      }
+    const own = review();
+    this.#checkLimitsOf(object, { review: own, path: [] }, "");
+    if (!pods) return;
+    if (podReview) this.#checkLimitsOf(object, { review: podReview(), path: pods.path }, ", so its Pods are refused");
+    // What is stored has its claims already, and a PodTemplate makes none.
+    if (decoded.stored || own.type.kind === "PodTemplate") return;
+    for (const claim of reviewsOfClaims(decoded.value, pods, own.namespace, this.around))
+      this.#checkLimitsOf(object, claim, ", so the claim is refused and no Pod starts");
+  }
+
+  #checkLimitsOf(object: KubeObject, { review, path: start }: PlacedReview, result: string): void {
+    for (const omission of this.#limits.unchecked(review, object)) this.out.skip(notRun, omission);
+    for (const { path, message, remedy } of this.#limits.breaches(review)) {
+      const mutator =
+        review.type.kind === "Pod" ? this.#remote.find((rule) => rule.mayMutate(review))?.title : undefined;
+      this.out.report(limitExceeded, {
+        message: `${object.title}: ${message}${result}${mutator ? `, unless ${mutator} changes that first` : ""}`,
+        remedy,
+        at: object.atKey(...start, ...path),
+        ...(mutator && { severity: "warning" }),
+      });
     }
   }
 
@@ -150,8 +161,9 @@ export class Admission {
   /** Many policies cover both workloads and Pods, and their second answer would only repeat the first. */
   #ask(policy: AdmissionPolicy, { object, pods, review, podReview }: Arrival): void {
     const lacksDefaults = !isBuiltIn(object.ref) && this.around.target.definitionsOf(object.ref).length === 0;
-    const answers = policy.ask(review());
-    const forPods = podReview && answers.every(({ sort }) => sort === "unknown") ? policy.ask(podReview()) : [];
+    const answers = askWithAccount(policy, review());
+    const forPods =
+      podReview && answers.every(({ sort }) => sort === "unknown") ? askWithAccount(policy, podReview()) : [];
     this.#answers.record(policy, answers, { object, lacksDefaults });
     this.#answers.record(policy, forPods, { object, podsAt: pods?.path });
     if ([...answers, ...forPods].some(({ sort }) => sort === "failed")) this.#policies.delete(policy);

@@ -10,14 +10,15 @@ import type { Binding } from "../../cel/values.js";
 import { once } from "../../core/collections.js";
 import type { Place } from "../../core/finding.js";
 import { HIDDEN } from "../../core/redact.js";
+import { stringAt } from "../../core/value.js";
 import type { Path, ValueMap } from "../../core/value.js";
 import type { ValidatingAdmissionPolicySpec } from "../../k8s/api/admissionregistration-v1.js";
 import type { Target, TargetChoices } from "../target.js";
-import { isUnknownValue } from "../unknown-values.js";
+import { isUnknownValue, UNKNOWN_VALUE } from "../unknown-values.js";
 import { PolicyExpressions } from "./expressions.js";
 import { withoutSecrets } from "./policy.js";
 import type { Answer, Failure } from "./policy.js";
-import { describeRequest } from "./review.js";
+import { describeRequest, withMetadata } from "./review.js";
 import type { Review } from "./review.js";
 
 // The CEL of a ValidatingAdmissionPolicy, which Gatekeeper's templates and webhooks' conditions share.
@@ -94,6 +95,12 @@ function unknown(reason: string): () => never {
 const isUnknown = (text: string): boolean => isUnknownValue(text, true);
 const lazyMap = (fields: Record<string, Binding>): LazyMap => new LazyMap(new Map(Object.entries(fields)));
 
+/** The server writes these before a policy sees the object, so a policy that reads them has no answer here. */
+function withServerMetadata(object: ValueMap | null, stored: ValueMap | null): ValueMap | null {
+  const creationTimestamp = stringAt(stored, "metadata", "creationTimestamp") || UNKNOWN_VALUE;
+  return object && withMetadata(object, { creationTimestamp, managedFields: UNKNOWN_VALUE });
+}
+
 function requestValue(review: Review): CelValue {
   const fields = Object.entries(describeRequest(review)).map(([key, value]) => [key, untypedValue(value)]);
   return lazyMap({ ...Object.fromEntries(fields), userInfo: unknown("depends on who applies the object") });
@@ -133,8 +140,8 @@ export class CelEvaluation {
   ) {
     const { review, params = null } = input;
     this.#bindings = {
-      object: untypedValue(review.object, { trail: {}, isUnknown }),
-      oldObject: untypedValue(review.oldObject, { isUnknown }),
+      object: untypedValue(withServerMetadata(review.object, review.oldObject), { trail: {}, isUnknown }),
+      oldObject: untypedValue(withServerMetadata(review.oldObject, review.oldObject), { isUnknown }),
       // A snapshot hides the parameters that may be secret.
       params: untypedValue(params, { isUnknown: (text) => text === HIDDEN || isUnknown(text) }),
       request: once(() => requestValue(review)),

@@ -56,6 +56,8 @@ const RESULT_KINDS = {
   "bool-or-dyn": ["bool", "dyn"],
   string: ["string"],
   "string-or-null": ["string", "null_type"],
+  object: ["Object"],
+  patches: ["list<JSONPatch>"],
   any: [],
 };
 const PLAIN_KINDS = new Set(["bool", "int", "uint", "double", "string", "bytes", "duration", "timestamp", "null_type"]);
@@ -89,9 +91,11 @@ export class PolicyExpressions {
       ...(hasAuthorizer && { authorizer: AUTHORIZER }),
       ...(hasVariables && { variables: objectType((name) => this.#variables.get(name)) }),
     };
-    const program = compileCel(source, { variables, kubeMinor: this.policy.kubeMinor });
+    const hasPatchTypes = returns === "object" || returns === "patches";
+    const program = compileCel(source, { variables, kubeMinor: this.policy.kubeMinor, hasPatchTypes });
     const kinds: readonly string[] = RESULT_KINDS[returns];
-    if (program instanceof CelSyntaxError || kinds.length === 0 || kinds.includes(program.type.kind)) return program;
+    if (program instanceof CelSyntaxError || kinds.length === 0 || kinds.includes(formatType(program.type)))
+      return program;
     return new CelSyntaxError(`it must give a ${kinds.join(" or ")}, but its type is ${formatType(program.type)}`);
   }
 }

@@ -1,5 +1,5 @@
-import { stringAt } from "../../core/value.js";
-import type { Value, ValueMap } from "../../core/value.js";
+import { isMap, listAt, stringAt, valueAtPath } from "../../core/value.js";
+import type { Path, Value, ValueMap } from "../../core/value.js";
 import type { Decoded } from "../request.js";
 import { asCreated, withNulls } from "./as-created.js";
 import { afterPlugins } from "./plugins.js";
@@ -39,4 +39,35 @@ export function reviewOf(
 export function reviewOfPods(workload: ValueMap, pods: Pods, namespace: string, around: Surroundings): Review {
   const value = podMadeBy(workload, pods, around.target);
   return { ...reviewOf({ type: POD_TYPE, value }, namespace, around), isFromTemplate: true };
+}
+
+/** A request that a part of an object leads to. */
+export interface PlacedReview {
+  review: Review;
+  path: Path;
+}
+
+const CLAIM_TYPE = {
+  apiVersion: "v1",
+  kind: "PersistentVolumeClaim",
+  plural: "persistentvolumeclaims",
+  isNamespaced: true,
+};
+
+/** The requests that controllers will send for a StatefulSet's claim templates, and for ephemeral volumes. */
+export function reviewsOfClaims(
+  workload: ValueMap,
+  pods: Pods,
+  namespace: string | undefined,
+  around: Surroundings,
+): PlacedReview[] {
+  const volumes = [...pods.path, "spec", "volumes"];
+  const paths = [
+    ...listAt(workload, "spec", "volumeClaimTemplates").map((_, index) => ["spec", "volumeClaimTemplates", index]),
+    ...(pods.template.spec.volumes ?? []).map((_, index) => [...volumes, index, "ephemeral", "volumeClaimTemplate"]),
+  ];
+  return paths.flatMap((path) => {
+    const value = valueAtPath(workload, path);
+    return isMap(value) ? [{ review: reviewOf({ type: CLAIM_TYPE, value }, namespace, around), path }] : [];
+  });
 }

@@ -24,9 +24,9 @@ interface Size {
 }
 
 /** For an object that is too large to be sent or stored, in whichever way it is applied. */
-export function sizeFault({ ref, value }: KubeObject): Fault | undefined {
+export function sizeFault({ ref, value, origin }: KubeObject): Fault | undefined {
   const size = { json: 0, values: 0 };
-  measure(value, size);
+  measure(value, size, ref.kind === "CustomResourceDefinition" && mayBeTooLarge(origin.source?.document.text ?? ""));
   if (size.json <= LARGEST_IN_ETCD || (isBuiltIn(ref) && LIMITED_KINDS.has(ref.kind))) return undefined;
 
   // Other built-in kinds are stored as protobuf, which has no names of fields.
@@ -59,17 +59,22 @@ export function holderOfLongKey(value: Value | undefined): Path | undefined {
   return undefined;
 }
 
-/** A bundle's schema that was only skimmed is left out, since building it would cost more than all else. */
-function measure(value: Value, size: Size): void {
+/** Most of a CRD's YAML is indentation. In JSON, a line gains at most four quotes and a comma. */
+function mayBeTooLarge(yaml: string): boolean {
+  return yaml.length > LARGEST_IN_ETCD / 2 && Buffer.byteLength(yaml.replaceAll(/\n\s*/g, '"""",')) > LARGEST_IN_ETCD;
+}
+
+/** A bundle's schema that was only skimmed is left out unless it matters, since building it costs more than all else. */
+function measure(value: Value, size: Size, withSkimmed: boolean): void {
   if (Array.isArray(value)) {
     size.json += 1 + value.length;
-    for (const item of value) measure(item, size);
+    for (const item of value) measure(item, size, withSkimmed);
   } else if (isMap(value)) {
-    if (SKIM_SCHEMAS.vouchesFor(value)) return;
+    if (!withSkimmed && SKIM_SCHEMAS.vouchesFor(value)) return;
     size.json += 1;
     for (const key in value) {
       size.json += key.length + '"":,'.length;
-      measure(value[key] ?? null, size);
+      measure(value[key] ?? null, size, withSkimmed);
     }
   } else if (typeof value === "string") {
     const bytes = Buffer.byteLength(value);

@@ -47,6 +47,6 @@ export function applyCustom(request: Request, crd: Crd, version: CrdVersion): Cu
 }
 
 /** Only a conversion webhook knows what an object of another version looks like in this one. */
-function comparableStored({ object, stored }: Request, { conversion }: Crd): KubeObject | undefined {
+export function comparableStored({ object, stored }: Request, { conversion }: Crd): KubeObject | undefined {
   return stored?.ref.apiVersion !== object.ref.apiVersion && conversion?.strategy === "Webhook" ? undefined : stored;
 }

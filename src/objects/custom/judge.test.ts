@@ -209,8 +209,21 @@ test("rules that cost more than the server allows are an error, and those that m
   const map = {
     type: "object",
     additionalProperties: TEXT,
-    ...rules({ rule: "self.exists(k, self[k].contains(self[k]))" }),
+    ...rules({ rule: "self.exists(k, k == 'a' || !self[k].contains(self[k]))" }),
   };
-  const { findings, skipped } = await judge(map, thing({ a: "x".repeat(9000), b: "x".repeat(9000) }));
+  const { findings, skipped } = await judge(map, thing({ a: "", b: "x".repeat(9000), c: "x".repeat(9000) }));
   expect({ findings, skipped }).toMatchObject({ findings: [], skipped: [{ cause: "off", unchecked: "admission" }] });
+});
+
+test("an update from a version that only a webhook converts is counted as not checked", async () => {
+  const crd = crdWith(object({ size: { type: "integer", ...rules({ rule: "self >= oldSelf" }) } }));
+  crd.spec.conversion = { strategy: "Webhook" };
+  const over = (apiVersion) =>
+    judge(undefined, thing({ size: 2 }), {
+      method: "server-side",
+      held: indexObjects([inFile(crd)]),
+      stored: thing({ size: 1 }, { apiVersion }),
+    });
+  expect((await over("g1.example.com/v0")).skipped).toMatchObject([{ check: "k8s/left-to-server", unchecked: "rule" }]);
+  expect((await over("g1.example.com/v1")).skipped).toEqual([]);
 });

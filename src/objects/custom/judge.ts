@@ -8,9 +8,10 @@ import type { CrdVersion } from "../../k8s/crd/model.js";
 import { splitApiVersion } from "../../k8s/object.js";
 import { apiDeprecated } from "../api-lifecycle.js";
 import { reportFault } from "../fault.js";
+import { recordOpenRule } from "../left-to-server.js";
 import type { Decoded, Request, StageRecorder } from "../request.js";
 import { unknownValuesIn, valueUnknown } from "../unknown-values.js";
-import { applyCustom } from "./apply.js";
+import { applyCustom, comparableStored } from "./apply.js";
 import { customObjectInvalid } from "./checks.js";
 import { guessPlural, isMissingFromCluster, isReadByTool, judgeWithoutSchema, servedTypeOf } from "./no-schema.js";
 import type { CustomOutcome } from "./stages.js";
@@ -81,7 +82,13 @@ const COST_IN_DOUBT = {
   remedy: "For the server's answer, run `kubectl apply --dry-run=server`.",
 } as const;
 
-function record({ object, target }: Request, attempt: Attempt, out: StageRecorder): Decoded | undefined {
+const NEEDS_CONVERSION = {
+  path: ["apiVersion"],
+  reason: "differs from the stored one, and only the CRD's webhook converts it, so it was validated as a new object",
+};
+
+function record(request: Request, attempt: Attempt, out: StageRecorder): Decoded | undefined {
+  const { object, target } = request;
   const { crd, version, faults, unjudged, unknown, value, stored } = attempt;
   const { apiVersion, kind } = object.ref;
   if (version.isDeprecated) {
@@ -100,6 +107,7 @@ function record({ object, target }: Request, attempt: Attempt, out: StageRecorde
       at: crd.at([...version.schemaPath, ...rulePath]),
     });
   }
+  if (request.stored && !comparableStored(request, crd)) recordOpenRule(object, NEEDS_CONVERSION, out);
   if (countErrors(attempt) > 0 || !isMap(object.value)) return undefined;
   const guessed = { apiVersion, kind, plural: crd.names.plural || guessPlural(kind), isNamespaced: crd.isNamespaced };
   return { type: (crd.isBareSchema && servedTypeOf(object, target)) || guessed, value, stored };

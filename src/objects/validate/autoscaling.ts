@@ -4,16 +4,22 @@ import type {
   HorizontalPodAutoscaler,
   HPAScalingRules,
 } from "../../k8s/api/autoscaling-v2.js";
+import type { ObjectMeta } from "../../k8s/api/meta-v1.js";
 import { splitApiVersion } from "../../k8s/object.js";
+import { annotationOf } from "../../k8s/resource.js";
 import { validateFlatMetric, validateMetric, validateScaledReference } from "./autoscaling-metrics.js";
 import type { FlatMetric } from "./autoscaling-metrics.js";
 import type { KindRules } from "./kind-rules.js";
+import { openAnnotations } from "./metadata.js";
 import { validateNotNegative } from "./quantities.js";
 import { storedOf } from "./stored.js";
 import type { Validation } from "./validation.js";
 
 const LONGEST_WINDOW_SECONDS = 3600;
 const LONGEST_PERIOD_SECONDS = 1800;
+
+/** In the older versions, these annotations stand for the fields that came later. */
+const [METRICS, BEHAVIOR] = ["autoscaling.alpha.kubernetes.io/metrics", "autoscaling.alpha.kubernetes.io/behavior"];
 
 /** What every version has. */
 type Bounds = {
@@ -31,7 +37,8 @@ function validateBounds(spec: Bounds, v: Validation): void {
   const stored = storedOf({ spec }, v)?.spec;
   const { minReplicas = 1, maxReplicas, metrics = [] } = spec;
   v.range(spec, "minReplicas", v.since(37) || stored?.minReplicas === 0 ? 0 : 1);
-  if (minReplicas === 0 && !metrics.some(({ type }) => type === "Object" || type === "External"))
+  const hasHiddenMetrics = v.root.apiVersion === "autoscaling/v1" && annotationOf(v.root, METRICS) !== "";
+  if (minReplicas === 0 && !hasHiddenMetrics && !metrics.some(({ type }) => type === "Object" || type === "External"))
     v.conflict(spec, "minReplicas", "must be 1 or more without an Object or External metric", "Set it to 1.");
   if (v.asWritten(spec, "maxReplicas") === undefined)
     v.invalid(spec, "maxReplicas", "is required", "Set the most replicas to scale to.");
@@ -59,14 +66,18 @@ export const AUTOSCALER_V1: KindRules<FirstAutoscaler> = {
     validateBounds(spec, v);
     v.range(spec, "targetCPUUtilizationPercentage", 1);
   },
+  open: ({ metadata }) => openAnnotations(metadata, [METRICS, BEHAVIOR]),
 };
 
-export const AUTOSCALER_V2BETA1: KindRules<{ spec: Omit<Bounds, "metrics"> & { metrics?: FlatMetric[] } }> = {
+type FlatAutoscaler = { metadata: ObjectMeta; spec: Omit<Bounds, "metrics"> & { metrics?: FlatMetric[] } };
+
+export const AUTOSCALER_V2BETA1: KindRules<FlatAutoscaler> = {
   defaults: defaultBounds,
   validate({ spec }, v) {
     validateBounds(spec, v);
     for (const metric of spec.metrics ?? []) validateFlatMetric(metric, v);
   },
+  open: ({ metadata }) => openAnnotations(metadata, [BEHAVIOR]),
 };
 
 export const AUTOSCALER: KindRules<HorizontalPodAutoscaler> = {

@@ -3,6 +3,7 @@ import { isDnsSubdomain } from "../../k8s/names.js";
 import { domainName } from "./domains.js";
 import type { KindRules } from "./kind-rules.js";
 import { eachOneOf } from "./lists.js";
+import { isSelfSigned } from "./request-signature.js";
 import { ANY_NAME, DNS_SUBDOMAIN, PATH_SEGMENT } from "./text-rules.js";
 import type { TextRule } from "./text-rules.js";
 
@@ -68,6 +69,15 @@ const SIGNING_REQUEST: TextRule = {
   fix: "Use the output of `base64 -w0 < request.csr`.",
 };
 
+const SELF_SIGNED: TextRule = {
+  test: (base64) =>
+    pemBlocks(Buffer.from(base64, "base64").toString())
+      .slice(0, 1)
+      .every(({ bytes }) => isSelfSigned(bytes)),
+  must: "must be signed by its own key, with RSA, ECDSA or Ed25519",
+  fix: "Make the request again, as with `openssl req -new`.",
+};
+
 /** The organisation `system:masters` in DER, as either type of string. */
 const MASTERS = ["0c", "13"].map((type) =>
   Buffer.from(`060355040a${type}0e${Buffer.from("system:masters").toString("hex")}`, "hex"),
@@ -87,7 +97,7 @@ export const SIGNING_REQUEST_KIND: KindRules<CertificateSigningRequest> = {
   validate({ spec }, v) {
     // An update leaves the spec as it is.
     if (v.stored) return;
-    if (v.required(spec, "request")) v.text(spec, "request", SIGNING_REQUEST);
+    if (v.required(spec, "request") && v.text(spec, "request", SIGNING_REQUEST)) v.text(spec, "request", SELF_SIGNED);
     v.text(spec, "signerName", SIGNER_NAME);
     if (spec.signerName === "kubernetes.io/legacy-unknown")
       v.invalid(spec, "signerName", "must not be the legacy signer", "Name the signer that is to issue it.");

@@ -6,6 +6,7 @@ import type {
   QueuingConfiguration,
   Subject,
 } from "../../k8s/api/flowcontrol-v1.js";
+import { validateFixedLevel, validateFixedSchema } from "./fixed-flow-control.js";
 import type { KindRules } from "./kind-rules.js";
 import { eachOneOf, requiredOrWildcard } from "./lists.js";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "./text-rules.js";
@@ -33,6 +34,7 @@ export const FLOW_SCHEMA: KindRules<FlowSchema> = {
     v.text(spec.priorityLevelConfiguration, "name", DNS_SUBDOMAIN);
     if (spec.distinguisherMethod) v.oneOf(spec.distinguisherMethod, "type", ["ByUser", "ByNamespace"]);
     for (const rule of spec.rules ?? []) validateFlowRule(rule, v);
+    validateFixedSchema({ metadata, spec }, v);
   },
 };
 
@@ -85,6 +87,7 @@ export const PRIORITY_LEVEL: KindRules<PriorityLevelConfiguration> = {
     v.forbidden(spec, unused, `when type is ${spec.type}`);
     if (used === "limited") v.required(spec, used, "when type is Limited");
     if (limited) validateLimited(limited, v);
+    validateFixedLevel({ metadata, spec }, v);
     for (const shares of [limited, exempt]) {
       if (!shares) continue;
       v.notNegative(shares, "nominalConcurrencyShares");

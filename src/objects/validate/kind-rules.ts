@@ -1,4 +1,5 @@
 import type { ValueMap } from "../../core/value.js";
+import type { OpenRule } from "../left-to-server.js";
 import type { TextRule } from "./text-rules.js";
 import type { Release, Validation } from "./validation.js";
 
@@ -15,6 +16,8 @@ export interface KindRules<Decoded extends ValueMap = ValueMap> {
   /** For a new object and an update alike. The metadata is validated already, and `status` is not validated. */
   validate?(object: Decoded, v: Validation): void;
   update?(object: Decoded, stored: Decoded, v: Validation): void;
+  /** For an object that is valid so far: the rules that only the server can apply to it. */
+  open?(object: Decoded, stored: Decoded | undefined): OpenRule[];
 }
 
 /** By `apiVersion Kind`, such as `apps/v1 Deployment`. */

@@ -1,6 +1,7 @@
 import { stringAt } from "../../core/value.js";
 import type { ObjectMeta, OwnerReference } from "../../k8s/api/meta-v1.js";
 import { splitApiVersion } from "../../k8s/object.js";
+import type { OpenRule } from "../left-to-server.js";
 import type { KindRules } from "./kind-rules.js";
 import { validateAnnotations, validateLabels } from "./labels.js";
 import { DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, QUALIFIED_NAME } from "./text-rules.js";
@@ -96,4 +97,12 @@ export function validateMetadataUpdate(metadata: ObjectMeta, old: ObjectMeta, v:
       "Wait until it is gone.",
     );
   }
+}
+
+/** For old annotations whose JSON the server reads and validates as if it were fields. */
+export function openAnnotations({ annotations }: ObjectMeta, keys: readonly string[]): OpenRule[] {
+  const reason = "holds JSON that the server validates, and that was not read";
+  return annotations
+    ? keys.filter((key) => annotations[key]).map((key) => ({ path: ["metadata", "annotations", key], reason }))
+    : [];
 }

@@ -66,6 +66,10 @@ export const OTHER_KINDS: RulesByKind = {
     ValidatingAdmissionPolicyBinding: VALIDATING_POLICY_BINDING,
     ValidatingWebhookConfiguration: VALIDATING_WEBHOOKS,
   }),
+  ...inGroup("admissionregistration.k8s.io", ["v1alpha1"], {
+    MutatingAdmissionPolicy: MUTATING_POLICY,
+    MutatingAdmissionPolicyBinding: MUTATING_POLICY_BINDING,
+  }),
   ...inGroup("apiregistration.k8s.io", V1, { APIService: API_SERVICE }),
   ...inGroup("autoscaling", V1, { HorizontalPodAutoscaler: AUTOSCALER_V1 }),
   ...inGroup("autoscaling", ["v2beta1"], { HorizontalPodAutoscaler: AUTOSCALER_V2BETA1 }),
@@ -74,6 +78,7 @@ export const OTHER_KINDS: RulesByKind = {
     CertificateSigningRequest: SIGNING_REQUEST_KIND,
     ClusterTrustBundle: TRUST_BUNDLE,
   }),
+  ...inGroup("certificates.k8s.io", ["v1alpha1"], { ClusterTrustBundle: TRUST_BUNDLE }),
   ...inGroup("coordination.k8s.io", V1, { Lease: LEASE }),
   ...inGroup("discovery.k8s.io", V1_AND_BETA, { EndpointSlice: ENDPOINT_SLICE }),
   ...inGroup("events.k8s.io", V1, { Event: EVENT }),
@@ -108,4 +113,5 @@ export const OTHER_KINDS: RulesByKind = {
     VolumeAttachment: VOLUME_ATTACHMENT,
     VolumeAttributesClass: VOLUME_ATTRIBUTES_CLASS,
   }),
+  ...inGroup("storage.k8s.io", ["v1alpha1"], { VolumeAttributesClass: VOLUME_ATTRIBUTES_CLASS }),
 };

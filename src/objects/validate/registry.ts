@@ -26,7 +26,11 @@ const RULES: RulesByKind = {
 };
 
 /** What the server asks of every kind. */
-const ANY_KIND: KindRules = { name: PATH_SEGMENT, allowsBareFinalizers: true };
+const ANY_KIND: KindRules = {
+  name: PATH_SEGMENT,
+  allowsBareFinalizers: true,
+  open: () => [{ path: ["kind"], reason: "has rules of its own, and only its fields and metadata were validated" }],
+};
 
 export function rulesOf({ apiVersion, kind }: TypeRef): KindRules {
   return RULES[`${apiVersion} ${kind}`] ?? ANY_KIND;

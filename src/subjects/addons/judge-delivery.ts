@@ -14,6 +14,7 @@ import type { Incoming } from "../../objects/change/change.js";
 import { judgeChange, writeOf, writesOf } from "../../objects/change/judge-change.js";
 import type { ChangeRequest } from "../../objects/change/webhooks.js";
 import { judgeObjects } from "../../objects/judge-objects.js";
+import { leftToServer } from "../../objects/left-to-server.js";
 import type { Target } from "../../objects/target.js";
 import { CRD_CHECKS } from "./checks/crds.js";
 import { DATA_CHECKS } from "./checks/data.js";
@@ -25,6 +26,9 @@ import { allSent } from "./gather/delivery.js";
 import { gatherTarget } from "./gather/target.js";
 import type { AddonContext, UpgradeDelivery } from "./plan.js";
 import { askServer } from "./server-dry-run.js";
+
+/** For an older server, Helm looks for unknown fields itself, and refuses them. */
+const SERVER_VALIDATES_SINCE = 25;
 
 export const DELIVERY_CHECKS = [...OBJECT_CHECKS, ...MANIFEST_CHECKS, ...DATA_CHECKS, ...CRD_CHECKS];
 
@@ -64,10 +68,11 @@ function judgeSent(
   };
   const among = indexObjects([...objects, ...newNamespace(delivery, target)]);
   const method = isServerSide ? "server-side" : "create";
+  const isStrict = isServerSide || delivery.flags.forcesReplace || server.version.minor < SERVER_VALIDATES_SINCE;
   const ids = {
-    ...(isServerSide || delivery.flags.forcesReplace ? OWN_IDS : OWN_IDS_CLIENT_SIDE),
+    ...(isStrict ? OWN_IDS : OWN_IDS_CLIENT_SIDE),
     // The server's dry run calls the webhooks, and says which objects it left out.
-    ...(asksServer && { [notRun.id]: null }),
+    ...(asksServer && { [notRun.id]: null, [leftToServer.id]: null }),
   };
   return judgeObjects({ objects, among, namespace, method, installer: "helm", details, ids }, target, out);
 }

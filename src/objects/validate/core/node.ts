@@ -2,10 +2,13 @@ import type { Node, NodeSpec, Taint } from "../../../k8s/api/core-v1.js";
 import { cidrRule, parseCidr } from "../addresses.js";
 import type { KindRules } from "../kind-rules.js";
 import { uniqueBy } from "../lists.js";
+import { openAnnotations } from "../metadata.js";
 import { validateResourceAmount } from "../quantities.js";
 import { storedOf } from "../stored.js";
 import { DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME } from "../text-rules.js";
 import type { Validation } from "../validation.js";
+
+const JSON_ANNOTATIONS = ["taints", "preferAvoidPods"].map((name) => `scheduler.alpha.kubernetes.io/${name}`);
 
 export const NODE: KindRules<Node> = {
   defaults({ spec }) {
@@ -28,6 +31,7 @@ export const NODE: KindRules<Node> = {
     if (stored.podCIDRs) v.immutable(spec, stored, "podCIDRs");
     if (stored.configSource) validateConfigSource(spec, v);
   },
+  open: ({ metadata }) => openAnnotations(metadata, JSON_ANNOTATIONS),
 };
 
 /** Also for the taint of a device. */

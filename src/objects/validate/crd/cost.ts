@@ -146,6 +146,8 @@ class Estimator {
         const contents = { key: largest(keys), value: largest(values) };
         return { cost: MAP_COST + sum(keys) + sum(values), size: keys.length, contents };
       }
+      case "object":
+        throw new Error("a rule that builds an object does not compile");
       case "call":
         return this.#call(node, node.args.map(of));
       case "comprehension": {

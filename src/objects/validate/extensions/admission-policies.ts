@@ -121,18 +121,17 @@ export const MUTATING_POLICY: KindRules<MutatingAdmissionPolicy> = {
   allowsBareFinalizers: true,
   defaults: defaultPolicy,
   validate({ spec }, v) {
-    validatePolicy(spec, v);
+    const scope = validatePolicy(spec, v);
     for (const { operations = [] } of spec.matchConstraints?.resourceRules ?? [])
       eachOneOf(operations, ["CREATE", "UPDATE", "CONNECT", "*"], v);
     v.required(spec, "reinvocationPolicy", "", "Set it to Never or IfNeeded.");
     v.oneOf(spec, "reinvocationPolicy", ["Never", "IfNeeded"]);
     v.required(spec, "mutations");
-    for (const mutation of spec.mutations ?? []) validateMutation(mutation, v);
+    for (const mutation of spec.mutations ?? []) validateMutation(mutation, scope, v);
   },
 };
 
-/** Its expression builds typed objects, which only a server with the target's schemas can compile. */
-function validateMutation(mutation: Mutation, v: Validation): void {
+function validateMutation(mutation: Mutation, scope: PolicyExpressions, v: Validation): void {
   if (!v.oneOf(mutation, "patchType", ["ApplyConfiguration", "JSONPatch"])) return;
   const [used, unused] =
     mutation.patchType === "JSONPatch"
@@ -141,7 +140,8 @@ function validateMutation(mutation: Mutation, v: Validation): void {
   const when = `when patchType is ${mutation.patchType}`;
   const patch = mutation[used];
   v.forbidden(mutation, unused, when);
-  if (patch) v.required(patch, "expression");
+  const compile = (source: string): unknown => scope.compile(source, used === "jsonPatch" ? "patches" : "object");
+  if (patch) validateExpression(patch, "expression", compile, v);
   else v.required(mutation, used, when);
 }
 
@@ -161,7 +161,10 @@ function validateParamRef(reference: ParamRef, v: Validation): void {
 
 export const MUTATING_POLICY_BINDING: KindRules<MutatingAdmissionPolicyBinding> = {
   allowsBareFinalizers: true,
-  defaults: ({ spec }) => defaultMatchResources(spec.matchResources),
+  defaults({ apiVersion, spec: { matchResources, paramRef } }) {
+    defaultMatchResources(matchResources);
+    if (paramRef && apiVersion?.endsWith("/v1alpha1")) paramRef.parameterNotFoundAction ??= "Deny";
+  },
   validate(binding, v) {
     validateBinding(binding, v);
     for (const { operations } of binding.spec.matchResources?.resourceRules ?? [])

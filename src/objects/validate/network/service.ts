@@ -10,6 +10,7 @@ import { storedOf } from "../stored.js";
 import { DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, QUALIFIED_NAME } from "../text-rules.js";
 import type { TextRule } from "../text-rules.js";
 import type { Release, Validation } from "../validation.js";
+import { openAllocations } from "./allocations.js";
 
 const SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges";
 const TOPOLOGY_MODE = "service.kubernetes.io/topology-mode";
@@ -49,6 +50,7 @@ export const SERVICE: KindRules<Service> = {
     validateExternalTraffic(spec, v);
   },
   update: (service, stored, v) => validateServiceUpdate(service.spec, stored.spec, v),
+  open: openAllocations,
 };
 
 function validatePorts(spec: ServiceSpec, v: Validation): void {

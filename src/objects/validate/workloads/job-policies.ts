@@ -20,8 +20,10 @@ export function validateFailurePolicy({ rules }: PodFailurePolicy, spec: JobSpec
 
   v.atMostItems(rules, MOST_RULES);
   for (const rule of rules ?? []) {
+    // In 1.28 its feature gate is off, so a Job loses such a rule. A CronJob keeps it.
+    if (rule.action === "FailIndex" && v.minor === 28 && v.root.kind === "Job") continue;
     v.oneOf(rule, "action", ["FailJob", "Ignore", "Count", ...(v.since(28) ? ["FailIndex"] : [])]);
-    if (rule.action === "FailIndex" && v.since(29) && spec.backoffLimitPerIndex === undefined)
+    if (rule.action === "FailIndex" && v.since(28) && spec.backoffLimitPerIndex === undefined)
       v.conflict(rule, "action", "needs backoffLimitPerIndex", "Set backoffLimitPerIndex, or use FailJob.");
     v.exactlyOne(rule, ["onExitCodes", "onPodConditions"]);
     if (rule.onExitCodes) validateExitCodes(rule.onExitCodes, spec, v);

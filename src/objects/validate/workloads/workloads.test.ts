@@ -84,6 +84,21 @@ test.each([
     { podFailurePolicy: { rules: [{ action: "FailIndex", onPodConditions: [{ type: "A" }] }] } },
     "podFailurePolicy.rules[0].action",
   ],
+  [
+    28,
+    { podFailurePolicy: { rules: [{ action: "FailIndex", onPodConditions: [{ type: "A" }] }] } },
+    "podFailurePolicy.rules[0].action",
+  ],
+  [
+    28,
+    {
+      completionMode: "Indexed",
+      completions: 1,
+      backoffLimitPerIndex: 1,
+      podFailurePolicy: { rules: [{ action: "FailIndex" }] },
+    },
+    "podFailurePolicy.rules[0]",
+  ],
   [31, { managedBy: "nobody" }, "managedBy"],
 ])("in 1.%i a Job drops a gated field that a CronJob is refused for", async (minor, gated, path) => {
   const spec = job(gated);

@@ -83,6 +83,8 @@ export const OWN_IDS: OwnIds = {
   "k8s/immutable-field#crd-stored-version": storedVersionRemoved,
   "k8s/custom-object-invalid#unknown-field": unknownField,
   [sharedDataDeleted.id]: dataDeleted,
+  // The cluster's node ports are looked up.
+  "k8s/left-to-server#node-port": null,
 };
 
 /** Without server-side apply, Helm does not ask for strict validation, so the server drops a field that it does not know. */
