@@ -1,3 +1,4 @@
+import { reserve } from "../core/memory.js";
 import { Checker } from "./checker.js";
 import type { Declarations } from "./checker.js";
 import type { CostBudget } from "./cost.js";
@@ -50,7 +51,10 @@ export class CelProgram {
   }
 }
 
+const [BYTES_PER_PROGRAM, BYTES_PER_CHARACTER] = [2000, 200];
+
 export function compileCel(source: string, options: CelOptions): CelProgram | CelSyntaxError {
+  reserve(BYTES_PER_PROGRAM + BYTES_PER_CHARACTER * source.length);
   try {
     const expression = parse(source);
     const checker = new Checker(source, options);

@@ -1,3 +1,4 @@
+import { reserve } from "../core/memory.js";
 import { chargeOf } from "./call-prices.js";
 import { runComprehension } from "./comprehensions.js";
 import { CelError, CelUnknown, fail } from "./errors.js";
@@ -186,6 +187,7 @@ function call(node: Node<"call">, args: readonly Evaluator[]): Evaluator {
     try {
       for (const argument of args) values.push(argument(frame));
       const result = apply(values);
+      if (typeof result === "string") reserve(2 * result.length);
       chargeFor(values, result);
       return result;
     } catch (error) {

@@ -1,4 +1,5 @@
 import { millisecondsUp } from "../core/clock.js";
+import { reserve } from "../core/memory.js";
 import { EXPRESSION_COST_LIMIT } from "./cost.js";
 import type { Cost, CostBudget } from "./cost.js";
 import { CelError, CelStopped, CelTooCostly } from "./errors.js";
@@ -8,6 +9,7 @@ import { CelError, CelStopped, CelTooCostly } from "./errors.js";
 const DEFAULT_SECONDS = 30;
 const STEPS_BETWEEN_LOOKS = 1024;
 const MOST_ITEMS = 10_000_000;
+const BYTES_PER_ITEM = 64;
 
 interface Meter extends Cost {
   budget: CostBudget | undefined;
@@ -94,5 +96,6 @@ export function step(cost = 1): void {
 /** Called before items are added to a list or a map, so that no expression fills the heap. */
 export function allocate(count: number): void {
   if (meter && (meter.items += count) > MOST_ITEMS) throw new CelStopped("built more than 10,000,000 items");
+  reserve(BYTES_PER_ITEM * count);
   step(count);
 }

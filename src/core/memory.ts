@@ -1,5 +1,7 @@
 import { getHeapStatistics } from "node:v8";
 import { UsageError } from "./errors.js";
+import { countValues } from "./value.js";
+import type { Value } from "./value.js";
 
 // A full heap aborts the process, with no verdict. So whatever grows with the input stops short of that.
 
@@ -23,12 +25,22 @@ export class MemoryLimit extends UsageError {
   }
 }
 
+/** For a handler that blames the input, or goes on without it. A lack of memory says nothing about the input. */
+export function isBadRequest(error: unknown): error is UsageError {
+  return error instanceof UsageError && !(error instanceof MemoryLimit);
+}
+
 /** Call it before taking about that much of the heap. Throws a `MemoryLimit` if there is no room. */
 export function reserve(bytes = SMALL_THING): void {
   if ((unweighed += bytes) < BYTES_BETWEEN_WEIGHINGS) return;
   unweighed = 0;
   const { used, limit } = weighHeap();
   if (used + bytes > limit * MOST_OF_HEAP) throw new MemoryLimit(limit);
+}
+
+/** For work that takes about so many bytes for each map, list and scalar within a value. */
+export function reserveForEach(value: Value | undefined, bytesEach: number): void {
+  reserve(bytesEach * countValues(value));
 }
 
 /** In bytes. */

@@ -2,7 +2,7 @@ import { CannotJudge, MissingFact } from "./check.js";
 import type { Check, CheckInfo, Facts, GatheredFacts, Omission, Problem, Reported } from "./check.js";
 import { errorMessage } from "./errors.js";
 import type { Finding, Location, Place, Skip } from "./finding.js";
-import { reserve } from "./memory.js";
+import { MemoryLimit, reserve } from "./memory.js";
 import { hideCredentials, hideUrlPasswords } from "./redact.js";
 import type { Judgement, SubjectKind } from "./report.js";
 
@@ -38,6 +38,7 @@ export class Recorder {
       }
       this.ran.add(check.id);
     } catch (error) {
+      if (error instanceof MemoryLimit) return this.skip(check, { cause: "failed", reason: error.message });
       const crash = `the check crashed, which is a bug in holdshort: ${errorMessage(error)}`;
       const { message, at } = error instanceof CannotJudge ? error : new CannotJudge(crash);
       this.skip(check, { cause: "failed", reason: message, at });

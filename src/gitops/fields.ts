@@ -1,3 +1,4 @@
+import { reserve } from "../core/memory.js";
 import { isMap, valueAt, valueAtPath } from "../core/value.js";
 import type { Path, Value, ValueMap } from "../core/value.js";
 import { KubeObject, objectOf } from "../k8s/object.js";
@@ -48,6 +49,7 @@ export function namespaceMadeBy(declaration: KubeObject, name: string, metadata:
 
 /** Changes every text within a value, and every key. */
 export function mapTexts(value: Value, change: (text: string) => string): Value {
+  reserve();
   if (typeof value === "string") return change(value);
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
   if (!isMap(value)) return value;

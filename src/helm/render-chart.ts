@@ -1,4 +1,5 @@
-import { LookupError, UsageError } from "../core/errors.js";
+import { LookupError } from "../core/errors.js";
+import { isBadRequest } from "../core/memory.js";
 import { stringAt } from "../core/value.js";
 import type { ValueMap } from "../core/value.js";
 import { TemporaryFolder } from "../host/temporary.js";
@@ -38,7 +39,7 @@ export async function renderChart(request: ChartRequest, context: RenderContext)
   } catch (error) {
     if (error instanceof BrokenDependency) return stopAt(context, renderFailed, [error.problem]);
     // Flags from the command line were read before, so these are an application's own.
-    if (error instanceof UsageError) return stopAt(context, renderFailed, [{ message: error.message, at }]);
+    if (isBadRequest(error)) return stopAt(context, renderFailed, [{ message: error.message, at }]);
     if (!(error instanceof LookupError)) throw error;
     context.out.skip(notRendered, { cause: "failed", reason: error.message, at, unchecked: "chart" });
     return undefined;

@@ -5,6 +5,7 @@ import type { Cluster } from "../cluster/cluster.js";
 import { MissingFact } from "../core/check.js";
 import { groupBy } from "../core/collections.js";
 import { LookupError } from "../core/errors.js";
+import { MemoryLimit } from "../core/memory.js";
 import { listAt, stringAt, valueAt } from "../core/value.js";
 import type { Value } from "../core/value.js";
 import { compareText } from "../core/words.js";
@@ -195,7 +196,8 @@ function decodePayload(text: string, driver: Revision["driver"]): Value | undefi
         : bytes;
     const payload = tryParseJson(json.toString());
     return stringAt(payload, "chart", "metadata", "name") === "" ? undefined : payload;
-  } catch {
+  } catch (error) {
+    if (error instanceof MemoryLimit) throw error;
     return undefined;
   }
 }

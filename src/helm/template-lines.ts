@@ -1,5 +1,6 @@
 import { groupBy, once, remember } from "../core/collections.js";
 import type { ObjectRef, Position } from "../core/finding.js";
+import { reserve } from "../core/memory.js";
 import type { Path } from "../core/value.js";
 import { Source } from "../input/source.js";
 import type { Excerpt } from "../input/yaml/locate.js";
@@ -15,6 +16,8 @@ interface KeyLine {
   words: string[];
 }
 
+const BYTES_PER_LINE = 500;
+
 /** Lines that belong together: a document, or what is indented below a key. */
 class Block {
   /** Its outermost keys, each with the lines below it. */
@@ -22,6 +25,7 @@ class Block {
     const indent = this.lines.reduce((least, line) => Math.min(least, line.indent), Infinity);
     const fields: { line: KeyLine; below: Block }[] = [];
     for (const line of this.lines) {
+      reserve(BYTES_PER_LINE);
       if (line.indent === indent) fields.push({ line, below: new Block() });
       else fields.at(-1)?.below.lines.push(line);
     }
@@ -34,6 +38,7 @@ class Block {
 function documentsOf(text: string): Block[] {
   const documents = [new Block()];
   for (const match of text.matchAll(/^---|^([ \t]*(?:- +)*)(["']?)([\w./-]+)\2:(?=\s|$)(.*)/gm)) {
+    reserve(BYTES_PER_LINE);
     const [line, lead, , key, rest = ""] = match;
     if (lead === undefined || key === undefined) {
       documents.push(new Block());

@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.js";
+import { reserve } from "../core/memory.js";
 import { isMap, setKey, valueAt } from "../core/value.js";
 import type { Path, Value, ValueMap } from "../core/value.js";
 import { readArgument } from "../input/argument.js";
@@ -131,6 +132,8 @@ function assign(target: Value | undefined, [step, ...rest]: Path, value: Value):
   if (step === undefined) return value;
   if (typeof step === "number") {
     const list = Array.isArray(target) ? target : [];
+    // The places before it are filled with nulls.
+    reserve(8 * step);
     return Array.from({ length: Math.max(list.length, step + 1) }, (_, index) =>
       index === step ? assign(list[index], rest, value) : (list[index] ?? null),
     );

@@ -1,3 +1,4 @@
+import { reserveForEach } from "../core/memory.js";
 import { isMap, setKey, valueAt } from "../core/value.js";
 import type { Value, ValueMap } from "../core/value.js";
 import { meetsHelmConstraint, parseHelmConstraint, parseHelmVersion } from "../version/helm-constraint.js";
@@ -65,12 +66,15 @@ function meets(versionText: string, range: string): boolean {
   return version !== undefined && constraint !== undefined && meetsHelmConstraint(version, constraint);
 }
 
+const BYTES_TO_MERGE_VALUE = 300;
+
 function mergeTree(
   chart: Chart,
   given: ValueMap,
   path: string[],
   isOn: (path: string[], member: Member) => boolean,
 ): [ActiveChart, ...ActiveChart[]] {
+  reserveForEach([chart.defaults, given], BYTES_TO_MERGE_VALUE);
   const members = membersOf(chart).filter((member) => isOn(path, member));
   const values = coalesce(
     chart.defaults,

@@ -1,5 +1,4 @@
 import type { Place } from "../core/finding.js";
-import { reserve } from "../core/memory.js";
 import type { Path, Value } from "../core/value.js";
 import { pastLimit } from "./input-error.js";
 import { jsonTree } from "./json-tree.js";
@@ -84,9 +83,6 @@ export function* readDocuments(content: Uint8Array | EncodedFile, options: ReadO
   for (const segment of segments) yield* readSegment(segment, options);
 }
 
-/** What `JSON.parse` may take, which cannot be stopped once it runs. */
-const BYTES_PER_JSON_VALUE = 64;
-
 /** Between two separators stand JSON objects in a row, one JSON array, or one YAML document. */
 function* readSegment(segment: Segment, { jsonAsYaml = false, jsonOnly, skim }: ReadOptions): Generator<Document> {
   const { source, text } = segment;
@@ -99,8 +95,7 @@ function* readSegment(segment: Segment, { jsonAsYaml = false, jsonOnly, skim }: 
     const end = start + (extent?.end ?? 0);
     if (!extent || (text[start] === "[" && text.slice(end).trim() !== "")) break;
     const object = withinLimit(new Segment(source, segment.start + start, segment.start + end));
-    reserve(extent.values * BYTES_PER_JSON_VALUE);
-    const value = tryParseJson(object.text);
+    const value = tryParseJson(object.text, extent.values);
     if (value === undefined) break;
 
     yield new Document(

@@ -1,4 +1,5 @@
 import { errorMessage } from "../core/errors.js";
+import { reserve } from "../core/memory.js";
 import { isMap } from "../core/value.js";
 import type { Value } from "../core/value.js";
 import { LIMITS } from "./limits.js";
@@ -70,8 +71,28 @@ export function closingQuote(text: string, opening: number): number {
   return text.length;
 }
 
-/** The value of a JSON text, or undefined. The engine's message is dropped, since it quotes the text. */
-export function tryParseJson(text: string): Value | undefined {
+/** What `JSON.parse` may take, which cannot be stopped once it runs. */
+const BYTES_PER_VALUE = 64;
+/** A shorter text cannot take much, whatever it holds. */
+const LONG_TEXT = 50_000;
+
+/** At least as many as it has, since the marks within strings count too. */
+function guessValues(text: string): number {
+  if (text.length < LONG_TEXT) return text.length / 16;
+  let count = 1;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === COMMA || code === OPEN_BRACE || code === OPEN_BRACKET) count++;
+  }
+  return count;
+}
+
+/**
+ * The value of a JSON text, or undefined. The engine's message is dropped, since it quotes the text.
+ * Throws a `MemoryLimit`. A caller that has counted the values saves a pass through the text.
+ */
+export function tryParseJson(text: string, values = guessValues(text)): Value | undefined {
+  reserve(text.length + values * BYTES_PER_VALUE);
   try {
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- JSON.parse returns nothing else
     return JSON.parse(text) as Value;

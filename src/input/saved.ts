@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.js";
+import { reserveForEach } from "../core/memory.js";
 import { isMap, valueAt } from "../core/value.js";
 import type { ValueMap } from "../core/value.js";
 import { readTextArgument } from "./argument.js";
@@ -11,6 +12,9 @@ export interface SavedFormat {
   /** The earliest that is still read. By default only the current one is. */
   oldestVersion?: number;
 }
+
+/** What is saved gets checked, copied and indexed. */
+const BYTES_TO_OPEN_VALUE = 200;
 
 /** Throws a `UsageError`. `noun` completes "FILE is no …". */
 export async function readSaved(file: string, format: SavedFormat, noun: string): Promise<ValueMap> {
@@ -31,5 +35,6 @@ export function parseSaved(text: string, file: string, expected: SavedFormat, no
     const cause = version > formatVersion ? "; a newer holdshort wrote it" : "";
     throw new UsageError(`${file} has format version ${version}, not ${formatVersion}${cause}`);
   }
+  reserveForEach(saved, BYTES_TO_OPEN_VALUE);
   return saved;
 }

@@ -1,3 +1,4 @@
+import { reserve } from "../core/memory.js";
 import type { Builtins } from "./builtins/builtin.js";
 import { BUILTINS } from "./builtins/index.js";
 import { mapOrThrowAll, OnlyInV1, orRegoError, RegoError } from "./error.js";
@@ -51,6 +52,8 @@ export function parsePolicy(
   return mapOrThrowAll(Object.entries(sources), ([file, text]) => parseModule(file, text, regoVersion));
 }
 
+const BYTES_PER_CLAUSE = 3000;
+
 function link(
   modules: readonly Module[],
   { strict = false, capabilities }: CompileOptions,
@@ -62,6 +65,7 @@ function link(
   const surroundings = { tree, builtins, capabilities: capabilities && new Set(capabilities), isStrict: strict };
   resolveModules(modules, surroundings);
   const clauses = tree.nodes.flatMap(({ definitions }) => definitions.flatMap((definition) => definition.clauses));
+  reserve(BYTES_PER_CLAUSE * clauses.length);
   mapOrThrowAll(clauses, (clause) => planClause(clause, tree));
   traceDependencies(tree);
   mapOrThrowAll(clauses, checkTypes);

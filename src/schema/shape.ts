@@ -1,3 +1,4 @@
+import { reserve } from "../core/memory.js";
 import { describeType, isMap, setKey } from "../core/value.js";
 import type { Path, Value, ValueMap } from "../core/value.js";
 import { nearest } from "../core/words.js";
@@ -13,6 +14,9 @@ export interface Mismatch {
   problem: string;
   isUnknownKey?: true;
 }
+
+/** With the fault that the caller makes of it. */
+const BYTES_PER_MISMATCH = 1500;
 
 interface Decoding {
   mismatches: (Mismatch & { path: (string | number)[] })[];
@@ -49,6 +53,7 @@ export function decode<T>(shape: Shape<T>, value: Value): DecodeResult<T> {
 export function decodeWhatFits<T>(shape: Shape<T>, value: Value): { value: T; mismatches: Mismatch[] } {
   const decoding: Decoding = { mismatches: [], convertsToString: true, ignoresCase: true };
   const result = value === null ? null : shape.decode(value, decoding);
+  reserve(BYTES_PER_MISMATCH * decoding.mismatches.length);
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this is the check that the type stands for
   return { value: (result ?? shape.zero) as T, mismatches: decoding.mismatches };
 }
@@ -64,6 +69,7 @@ export function fitsAsItIs(shape: Shape<unknown>, value: Value): boolean {
 }
 
 function mismatch(decoding: Decoding, problem: string): null {
+  reserve(BYTES_PER_MISMATCH);
   decoding.mismatches.push({ path: [], problem });
   return null;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { remember } from "../../core/collections.js";
-import { UsageError } from "../../core/errors.js";
+import { isBadRequest } from "../../core/memory.js";
 import type { Comparison } from "../../run/changes/comparison.js";
 import type { History } from "../../run/changes/history.js";
 import type { Mirror } from "../../run/changes/mirror.js";
@@ -63,7 +63,7 @@ async function yieldsAtRevision(prepared: PreparedCheck, seeds: readonly string[
     return new Map([...withNewValues, ...withoutThem]);
   } catch (error) {
     // Values or settings that could not be used then installed nothing.
-    if (error instanceof UsageError) return new Map();
+    if (isBadRequest(error)) return new Map();
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/collections.js";
-import { UsageError } from "../../core/errors.js";
 import type { Finding } from "../../core/finding.js";
 import { identify } from "../../core/identity.js";
+import { isBadRequest } from "../../core/memory.js";
 import { buildReport } from "../../core/report.js";
 import type { Judgement, Report } from "../../core/report.js";
 import type { Mirror } from "../../run/changes/mirror.js";
@@ -21,7 +21,7 @@ export async function withLifted(
   try {
     earlier = await underEarlierRules();
   } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
+    if (!isBadRequest(error)) throw error;
     return {
       ...report,
       notes: [...report.notes, `The rules at ${ref} could not be applied: ${mirror.tidy(error.message)}.`],

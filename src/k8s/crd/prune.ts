@@ -1,3 +1,4 @@
+import { reserve } from "../../core/memory.js";
 import { isMap, setKey } from "../../core/value.js";
 import type { Path, Value, ValueMap } from "../../core/value.js";
 import { itemsOf, RESOURCE_FIELDS, schemaOfKey } from "./schema.js";
@@ -26,6 +27,7 @@ export function prune(root: CrdSchema, object: Value, isResource = true): Pruned
   }
 
   function visit(schema: CrdSchema, value: Value, listKeepsUnknown: boolean): Value {
+    reserve();
     const keepsUnknown = listKeepsUnknown || schema["x-kubernetes-preserve-unknown-fields"] === true;
     if (Array.isArray(value))
       return value.map((item, index) => below(index, itemsOf(schema) ?? NO_FIELDS, item, keepsUnknown));
@@ -54,6 +56,8 @@ export function unknownFields(schema: CrdSchema | undefined, object: Value): Pat
 /** A copy with defaults. A null that the schema does not allow gives way to the default, or else is dropped from a map. */
 export function withDefaults(schema: CrdSchema | undefined, given: Value, keepsNulls = false): Value {
   if (!schema) return given;
+  // Each item of a list gets its own copy of the defaults.
+  reserve();
   const value = given === null && !schema.nullable ? (schema.default ?? null) : given;
   if (Array.isArray(value)) return value.map((item) => withDefaults(itemsOf(schema), item, keepsNulls));
   if (!isMap(value)) return value;

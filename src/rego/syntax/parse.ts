@@ -1,3 +1,4 @@
+import { reserve } from "../../core/memory.js";
 import { orRegoError, RegoError } from "../error.js";
 import { dottedPath } from "./ast.js";
 import type { Body, Import, Module, RegoVersion, Term } from "./ast.js";
@@ -8,8 +9,12 @@ import { parseRules } from "./rule-parser.js";
 import { scan } from "./scanner.js";
 import type { Scanned } from "./scanner.js";
 
+/** For its tokens, its tree, and what is compiled from that. */
+const BYTES_PER_CHARACTER = 150;
+
 /** With `auto`, v1 is tried first. If neither version reads the file, the one that got further names the fault. */
 export function parseModule(file: string, text: string, version: RegoVersion | "auto"): Module {
+  reserve(BYTES_PER_CHARACTER * text.length);
   const scanned = scan(asSaved(text), file);
   if (version !== "auto") return readModule(scanned, version);
   const asV1 = orRegoError(() => readModule(scanned, "v1"));

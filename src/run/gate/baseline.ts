@@ -1,9 +1,13 @@
 import { UsageError } from "../../core/errors.js";
 import { SEVERITIES } from "../../core/finding.js";
+import { reserveForEach } from "../../core/memory.js";
 import type { Report } from "../../core/report.js";
 import type { BaselineOrigin } from "./baseline-paths.js";
 
 export interface Baseline extends Pick<Report, "findings">, Partial<Pick<Report, "skipped">>, BaselineOrigin {}
+
+/** It gets checked, copied and indexed. */
+const BYTES_PER_VALUE = 200;
 
 /** Reads what `-o json` wrote. Throws a `UsageError`. */
 export async function readBaseline(file: string): Promise<Baseline> {
@@ -30,6 +34,7 @@ export async function parseBaseline(json: string, file: string): Promise<Baselin
   const saved = tryParseJson(json) ?? null;
   if (v.is(v.object({ schemaVersion: v.pipe(v.number(), v.minValue(2)) }), saved))
     throw new UsageError(`a newer holdshort wrote the baseline ${file}`);
+  reserveForEach(saved, BYTES_PER_VALUE);
   const parsed = v.safeParse(
     v.object({
       schemaVersion: v.literal(1),

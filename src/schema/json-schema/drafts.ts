@@ -3,6 +3,7 @@ import type { ErrorObject, Options } from "ajv";
 import type AjvCore from "ajv/dist/core.js";
 import { groupBy } from "../../core/collections.js";
 import { errorMessage } from "../../core/errors.js";
+import { MemoryLimit, reserveForEach } from "../../core/memory.js";
 import { isMap, stringAt, valueAt } from "../../core/value.js";
 import type { Path, Value } from "../../core/value.js";
 import { compilePattern } from "../re2.js";
@@ -43,16 +44,22 @@ function re2(pattern: string): { test: (text: string) => boolean; toString: () =
   return { test: (text) => compiled.test(text), toString: () => pattern };
 }
 
+/** ajv writes a program, and Node compiles it. */
+const BYTES_TO_COMPILE_VALUE = 4000;
+
 export function compileSchema(
   schema: Value,
   draft: Draft = declaredDraft(schema) ?? "2020-12",
 ): Validator | SchemaError {
   if (!isMap(schema) && typeof schema !== "boolean") return new SchemaError("a schema must be an object");
+  reserveForEach(schema, BYTES_TO_COMPILE_VALUE);
   const isOld = draft.length === 1;
   const options: Options = {
     strict: false,
     allErrors: true,
     logger: false,
+    // Otherwise each $ref would be a copy of the code that it leads to.
+    inlineRefs: false,
     ownProperties: true,
     validateFormats: isOld,
     ignoreKeywordsWithRef: isOld,
@@ -71,6 +78,7 @@ export function compileSchema(
       return check(plain) ? [] : toFaults(check.errors ?? [], plain);
     };
   } catch (error) {
+    if (error instanceof MemoryLimit) throw error;
     const isOutside =
       error instanceof Error && "missingSchema" in error && /^(?:https?|file):/.test(String(error.missingSchema));
     return isOutside

@@ -1,3 +1,4 @@
+import { reserve } from "../../core/memory.js";
 import { UNKNOWN_VALUE } from "../../objects/unknown-values.js";
 
 // The `${NAME}` of Flux. It looks like a shell's, but `$NAME` stays, `$$` is one dollar, and `:+` gives a default.
@@ -35,6 +36,8 @@ class Expansion {
       if (this.#take(/\$\$/y) !== undefined) result += "$";
       else result += this.#reference() ?? this.#need(/\$|[^$]+/y);
     }
+    // So far the copies of a value share their characters.
+    reserve(2 * result.length);
     return result;
   }
 
@@ -113,7 +116,10 @@ function substring(value: string, start: string, length: string | undefined): st
 
 function replace(operator: string, value: string, pattern: string, replacement: string | undefined): string {
   if (operator === "/") return value.replace(pattern, () => replacement ?? "");
-  if (operator === "//") return value.replaceAll(pattern, () => replacement ?? "");
+  if (operator === "//") {
+    reserve(2 * value.split(pattern).length * (replacement?.length ?? 0));
+    return value.replaceAll(pattern, () => replacement ?? "");
+  }
   if (replacement === undefined) return value;
   if (operator === "/#") return value.startsWith(pattern) ? replacement + value.slice(pattern.length) : value;
   return value.endsWith(pattern) ? value.slice(0, value.length - pattern.length) + replacement : value;

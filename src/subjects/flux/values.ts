@@ -1,5 +1,5 @@
-import { UsageError } from "../../core/errors.js";
 import { stringify } from "../../core/json.js";
+import { isBadRequest } from "../../core/memory.js";
 import { isMap, listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Value, ValueMap } from "../../core/value.js";
 import { quote } from "../../core/words.js";
@@ -97,7 +97,7 @@ function assigned(
     });
     return changedIn(values, fromFiles);
   } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
+    if (!isBadRequest(error)) throw error;
     return undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { isMap, setKey, valueAt } from "../../../core/value.js";
 import type { Path, ValueMap } from "../../../core/value.js";
 import { formatNumber } from "../../../core/words.js";
+import { tryParseJson } from "../../../input/json.js";
 import type { ConfigMap, Secret } from "../../../k8s/api/core-v1.js";
 import { isUnchanged } from "../../update/difference.js";
 import type { KindRules } from "../kind-rules.js";
@@ -120,10 +121,6 @@ function validateByType(secret: Secret, v: Validation): void {
 
 /** Go reads `null` into a map too. */
 function isJsonObject(bytes: Buffer): boolean {
-  try {
-    const value: unknown = JSON.parse(bytes.toString());
-    return value === null || isMap(value);
-  } catch {
-    return false;
-  }
+  const value = tryParseJson(bytes.toString());
+  return value === null || isMap(value);
 }

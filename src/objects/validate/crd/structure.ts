@@ -1,3 +1,4 @@
+import { reserve } from "../../../core/memory.js";
 import type { Path } from "../../../core/value.js";
 import { nearest } from "../../../core/words.js";
 import { hasProperties, itemsOf, propertyOf, RESOURCE_FIELDS, valuesOf } from "../../../k8s/crd/schema.js";
@@ -28,9 +29,13 @@ const KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields";
 /** Parts with no fault and no rule, each with the setting that this holds for. Repeated parts are often one object. */
 const foundSound = new WeakMap<CrdSchema, number>();
 
+/** For one that has a fault or a rule. */
+const BYTES_PER_NODE = 1500;
+
 export function inspectSchema(root: CrdSchema, setting: SchemaSetting): Inspection {
   const inspector = new Inspector(setting.release);
   inspector.visitRoot(root, setting.hasStatus);
+  reserve(BYTES_PER_NODE * inspector.faults.length);
   return inspector;
 }
 
@@ -72,6 +77,7 @@ class Inspector implements Inspection {
   }
 
   #inspect(schema: CrdSchema, around: Surroundings): void {
+    reserve(BYTES_PER_NODE);
     const path = this.#path;
     const known = this.refusals;
     const slip = this.#checkOwnKeywords(schema, around.dropsUnknown);

@@ -1,6 +1,7 @@
 import type { Problem } from "../../../core/check.js";
 import { repeats } from "../../../core/collections.js";
 import type { Place } from "../../../core/finding.js";
+import { reserve } from "../../../core/memory.js";
 import { formatPath, isMap, stringAt } from "../../../core/value.js";
 import type { Path, Value } from "../../../core/value.js";
 import { quote } from "../../../core/words.js";
@@ -83,12 +84,15 @@ function addDocument(catalog: Catalog, { file, section }: CatalogFile, document:
     addBlob(catalog, value, { section, place: (path) => document.place(file, path, isMap(value) ? "field" : "key") });
 }
 
+const BYTES_PER_BLOB = 1000;
+
 /** Adds a document, or an entry of a template. */
 export function addBlob(
   catalog: Catalog,
   value: Value,
   { section, place }: { section: string; place: (path: Path) => Place },
 ): void {
+  reserve(BYTES_PER_BLOB);
   if (!isMap(value)) {
     catalog.malformed.push({ message: "a document is not a map", at: place([]) });
     return;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { remember } from "../../../core/collections.js";
-import { UsageError } from "../../../core/errors.js";
+import { isBadRequest } from "../../../core/memory.js";
 import type { Judgement } from "../../../core/report.js";
 import { childPath } from "../../../input/files.js";
 import { diskFolder } from "../../../input/folder.js";
@@ -54,8 +54,7 @@ export async function repositoryBefore(root: string, changes: ChangeHistory): Pr
   try {
     return toRepository(toRepoConfig(await repoFileBefore(root, "config", changes)));
   } catch (error) {
-    if (error instanceof UnreadableFile || error instanceof InputError || error instanceof UsageError)
-      return NO_REPOSITORY;
+    if (error instanceof UnreadableFile || error instanceof InputError || isBadRequest(error)) return NO_REPOSITORY;
     throw error;
   }
 }
