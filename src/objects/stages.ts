@@ -9,7 +9,7 @@ import type { Patching } from "./apply/lost-items.js";
 import { withoutNulls } from "./apply/merge.js";
 import type { MergeRules } from "./apply/merge.js";
 import { faultsOfPatch } from "./apply/patch-faults.js";
-import { isFetched, mergeWithStored } from "./apply/stored.js";
+import { isFetched, lastAppliedOf, mergeWithStored } from "./apply/stored.js";
 import type { ApplyMethod } from "./choices.js";
 import { withoutConsequences } from "./consequences.js";
 import { decode } from "./decode/decode.js";
@@ -82,7 +82,7 @@ export function runStages(submission: Submission, method: ApplyMethod): Decoding
   if (live) faults = faults.map((fault) => inManifest(fault, written, sent));
 
   if (!isPatched) return { ...decoding, faults: joinFaults(faults, repeats) };
-  const sides = { live: live.value, applied: written, merged: sent };
+  const sides = { live: live.value, previous: lastAppliedOf(live.source), applied: written, merged: sent };
   return { ...decoding, faults: withPatchFaults(faults, sides, mergeRulesOf(kind.struct, method)) };
 }
 

@@ -18,6 +18,7 @@ export const itemLost: Reported = {
 
 export interface Patching {
   live: Value | undefined;
+  previous: Value | undefined;
   applied: Value;
   /** What the patch is expected to leave. */
   merged: Value | undefined;
@@ -37,21 +38,28 @@ export function lostItems(sides: Patching, rules: MergeRules): Losses {
 }
 
 function visit(sides: Patching, rules: MergeRules, path: Path, losses: Losses): void {
-  const { live, applied, merged } = sides;
+  const { live, previous, applied, merged } = sides;
   if (isMap(live) && isMap(applied) && !rules.isAtomic) {
     for (const key in applied) {
       if (typeof applied[key] !== "object") continue;
-      const inner = { live: valueAt(live, key), applied: applied[key] ?? null, merged: valueAt(merged, key) };
+      const inner = {
+        live: valueAt(live, key),
+        previous: valueAt(previous, key),
+        applied: applied[key] ?? null,
+        merged: valueAt(merged, key),
+      };
       visit(inner, rules.inner(key), [...path, key], losses);
     }
   }
   const { identify, mergeKey } = rules;
   if (!Array.isArray(applied) || mergeKey === undefined || !identify) return;
 
-  const storedItems = listAt(live);
+  const [storedItems, earlierItems] = [listAt(live), listAt(previous)];
+  const earlier = groupBy(earlierItems, identify);
   const [stored, left] = [groupBy(storedItems, identify), groupBy(listAt(merged), identify)];
-  const isLong = Math.max(storedItems.length, applied.length) > LONGEST_PREDICTABLE;
-  const keepsKeys = isSame(storedItems.map(identify), applied.map(identify));
+  const isLong = Math.max(storedItems.length, earlierItems.length, applied.length) > LONGEST_PREDICTABLE;
+  const keepsKeys = (items: Value[]): boolean => isSame(items.map(identify), applied.map(identify));
+  const hasSameKeys = keepsKeys(storedItems) && (previous === undefined || keepsKeys(earlierItems));
   for (const [id, indexes] of groupBy([...applied.keys()], (index) => identify(applied[index] ?? null))) {
     const [before, after] = [stored.get(id) ?? [], left.get(id) ?? []];
     const wanted = indexes.map((index) => applied[index] ?? null);
@@ -60,12 +68,12 @@ function visit(sides: Patching, rules: MergeRules, path: Path, losses: Losses): 
       losses.faults.push({ check: itemLost, path: [...path, index], problem, fix: itemLost.remedy, isWarning: true });
     };
     if (!rules.storesRepeats) {
-      const item = { live: before[0], applied: wanted[0] ?? null, merged: after[0] };
+      const item = { live: before[0], previous: earlier.get(id)?.[0], applied: wanted[0] ?? null, merged: after[0] };
       visit(item, rules.inner(), [...path, indexes[0]], losses);
       continue;
     }
     const hasRepeats = before.length > 1 || wanted.length > 1;
-    const isUnchanged = keepsKeys && covers(before, wanted);
+    const isUnchanged = hasSameKeys && covers(before, wanted);
     const areAlike = [...before, ...wanted].every((item) => covers(item, wanted[0]));
     if (isLong && hasRepeats && live !== undefined && !isUnchanged && !areAlike) {
       losses.unpredictable.push(...indexes.map((index) => [...path, index]));

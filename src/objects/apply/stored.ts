@@ -64,10 +64,14 @@ export interface Update {
   method: ApplyMethod;
 }
 
+export function lastAppliedOf(stored: KubeObject): Value | undefined {
+  const manifest = applierOf(stored)?.manifest ?? (isFetched(stored) ? undefined : stored.value);
+  return manifest ?? tryParseJson(annotationOf(stored.value, LAST_APPLIED));
+}
+
 /** What the server validates after the update. `rules` are those of the method. */
 export function mergeWithStored({ applied, stored, live, method }: Update, rules: MergeRules): Value {
-  const manifest = applierOf(stored)?.manifest ?? (isFetched(stored) ? undefined : stored.value);
-  const previous = manifest ?? tryParseJson(annotationOf(stored.value, LAST_APPLIED));
+  const previous = lastAppliedOf(stored);
   if (method !== "server-side") return withoutNulls(merge({ live, previous, applied, isPatch: true }, rules) ?? null);
 
   const manager = managerOf(stored);
