@@ -49,7 +49,8 @@ export function judgeBuiltIn(request: Request, out: StageRecorder): Decoded | un
   for (const fault of answer.faults) reportFault(object, fault, out);
   if (answer.unknown.length > 0) out.skip(valueUnknown, unknownValuesIn(object, answer.unknown));
   if (isRefused(answer)) return undefined;
-  if (kind.rules.open) for (const rule of kind.rules.open(answer.value, live?.value)) recordOpenRule(object, rule, out);
+  const open = kind.rules.open?.(answer.value, live?.value, target.held);
+  if (open) for (const rule of open) recordOpenRule(object, rule, out);
   const type = { apiVersion: ref.apiVersion, kind: ref.kind, plural: row.plural, isNamespaced };
   return { type, value: answer.value, stored: live?.value };
 }

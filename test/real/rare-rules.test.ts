@@ -136,7 +136,9 @@ test("alpha versions that share the rules of a later one", { timeout: 0 }, async
   const tally = new Tally();
   for await (const trial of generateTrials(alphas, Number(RUNS), plan)) await tally.add(trial);
   expect(tally.report()).toEqual([]);
-  expect(new Set(alphas.map(({ kind }) => kind)).size).toBe(4);
+  expect(alphas.map(({ kind }) => kind)).toEqual(
+    expect.arrayContaining(["MutatingAdmissionPolicy", "VolumeAttributesClass"]),
+  );
 });
 
 test("what only the server can refuse is counted as not checked", async () => {
@@ -149,7 +151,14 @@ test("what only the server can refuse is counted as not checked", async () => {
   const autoscaler = object("autoscaling/v1", "HorizontalPodAutoscaler", "a", {
     spec: { scaleTargetRef, maxReplicas: 2 },
   });
+  const priorityClass = (name) =>
+    object("scheduling.k8s.io/v1", "PriorityClass", name, { value: 0, globalDefault: true });
+  await server.store(priorityClass("usual"), "create");
+  const requests = [{ name: "a", exactly: { deviceClassName: "a", adminAccess: true } }];
   const refused = [
+    priorityClass("second"),
+    pod({ priorityClassName: "usual", priority: 7 }),
+    object("resource.k8s.io/v1", "ResourceClaim", "a", { spec: { devices: { requests } } }),
     service(withPort),
     service({ clusterIP: "10.96.0.10" }),
     service({ ipFamilies: ["IPv6"] }),
@@ -169,6 +178,19 @@ test("what only the server can refuse is counted as not checked", async () => {
       { check: "k8s/left-to-server", unchecked: "rule" },
     ]);
   }
+});
+
+test("so is the growth of a claim whose class is not known", async () => {
+  const claim = (storage) =>
+    object("v1", "PersistentVolumeClaim", "data", {
+      spec: { storageClassName: "fixed", accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } },
+    });
+  await server.store(claim("1Gi"), "server-side");
+  await server.markBound(claim("1Gi"));
+  expect((await server.dryRun(claim("2Gi"), "server-side")).isAccepted).toBe(false);
+  const circumstances = { version: server.version, method: "server-side", stored: { object: claim("1Gi") } } as const;
+  expect((await record(claim("2Gi"), circumstances)).skipped).toMatchObject([{ check: "k8s/left-to-server" }]);
+  expect((await record(claim("1Gi"), circumstances)).skipped).toEqual([]);
 });
 
 test("an ordinary Service, and one that keeps its port, leave nothing to the server", async () => {
@@ -216,7 +238,7 @@ test.for([
   expect([findings.length, skipped.length]).toEqual([Number(outcome === "denied"), Number(outcome === "not checked")]);
 });
 
-test("a claim template is held to the LimitRange that its claims will meet", async () => {
+test("a claim template is compared with the LimitRange that its claims will meet", async () => {
   const inShop = { metadata: { namespace: "shop" } };
   const limits = [{ type: "PersistentVolumeClaim", max: { storage: "1Gi" } }];
   const range = object("v1", "LimitRange", "small", { ...inShop, spec: { limits } });

@@ -1,5 +1,8 @@
 import { valueAt } from "../../core/value.js";
 import type { PersistentVolumeClaim, PersistentVolumeClaimSpec } from "../../k8s/api/core-v1.js";
+import type { ObjectIndex } from "../../k8s/object-index.js";
+import type { KubeObject } from "../../k8s/object.js";
+import type { OpenRule } from "../left-to-server.js";
 import { exceeds } from "../validate/quantities.js";
 import type { Validation } from "../validate/validation.js";
 import { isUnchanged } from "./difference.js";
@@ -67,11 +70,35 @@ function validateResize(
   }
 }
 
-/** A class that is not at hand may allow it. */
-function obstacleToGrowth({ metadata, spec }: PersistentVolumeClaim, v: Validation): string | undefined {
-  const name = metadata.annotations?.[CLASS_ANNOTATION] ?? spec.storageClassName;
+function classNameOf({ metadata, spec }: PersistentVolumeClaim): string | undefined {
+  return metadata.annotations?.[CLASS_ANNOTATION] ?? spec.storageClassName;
+}
+
+function classNamed(name: string | undefined, held: ObjectIndex | undefined): KubeObject | undefined {
+  return held?.ofKind("StorageClass.storage.k8s.io").find(({ ref }) => ref.name === name);
+}
+
+function obstacleToGrowth(claim: PersistentVolumeClaim, v: Validation): string | undefined {
+  const name = classNameOf(claim);
   if (name === "" || (name === undefined && v.isStoredFetched)) return "the claim has no StorageClass";
-  const held = v.held?.ofKind("StorageClass.storage.k8s.io").find(({ ref }) => ref.name === name);
+  const held = classNamed(name, v.held);
   if (!held || valueAt(held.value, "allowVolumeExpansion") === true) return undefined;
   return `the StorageClass ${name} does not allow expansion`;
+}
+
+/** Whether a claim may grow depends on its class. */
+export function openGrowth(
+  claim: PersistentVolumeClaim,
+  stored: PersistentVolumeClaim | undefined,
+  held: ObjectIndex,
+): OpenRule[] {
+  const grows = stored && exceeds(claim.spec.resources.requests?.storage, stored.spec.resources.requests?.storage);
+  if (!grows || classNamed(classNameOf(stored), held)) return [];
+  return [
+    {
+      path: ["spec", "resources", "requests", "storage"],
+      reason: "may grow only if the claim's StorageClass allows it, and that class is not known",
+      remedy: "Name the class in the claim, and give the class or a snapshot of the cluster with --against.",
+    },
+  ];
 }

@@ -1,4 +1,5 @@
 import type { ValueMap } from "../../core/value.js";
+import type { ObjectIndex } from "../../k8s/object-index.js";
 import type { OpenRule } from "../left-to-server.js";
 import type { TextRule } from "./text-rules.js";
 import type { Release, Validation } from "./validation.js";
@@ -17,7 +18,7 @@ export interface KindRules<Decoded extends ValueMap = ValueMap> {
   validate?(object: Decoded, v: Validation): void;
   update?(object: Decoded, stored: Decoded, v: Validation): void;
   /** For an object that is valid so far: the rules that only the server can apply to it. */
-  open?(object: Decoded, stored: Decoded | undefined): OpenRule[];
+  open?(object: Decoded, stored: Decoded | undefined, held: ObjectIndex): OpenRule[];
 }
 
 /** By `apiVersion Kind`, such as `apps/v1 Deployment`. */

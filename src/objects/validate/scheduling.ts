@@ -34,6 +34,10 @@ export const PRIORITY_CLASS: KindRules<PriorityClass> = {
     }
   },
   update: (priority, stored, v) => v.immutable(priority, stored, "value", "preemptionPolicy"),
+  open: ({ globalDefault }, stored) =>
+    globalDefault && !stored?.globalDefault
+      ? [{ path: ["globalDefault"], reason: "may be set in only one of the cluster's PriorityClasses" }]
+      : [],
 };
 
 export const RUNTIME_CLASS: KindRules<RuntimeClass> = {

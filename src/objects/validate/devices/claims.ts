@@ -1,5 +1,7 @@
 import { compileCel, CelSyntaxError } from "../../../cel/cel.js";
 import { BOOL, DYN, mapOf, objectWith, STRING, typeNamed } from "../../../cel/types.js";
+import { valueAt } from "../../../core/value.js";
+import type { Path } from "../../../core/value.js";
 import { isMap } from "../../../core/value.js";
 import type { ValueMap } from "../../../core/value.js";
 import type {
@@ -13,6 +15,7 @@ import type {
   ResourceClaim,
   ResourceClaimTemplate,
 } from "../../../k8s/api/resource-v1.js";
+import type { OpenRule } from "../../left-to-server.js";
 import { validateExpression } from "../extensions/expressions.js";
 import type { KindRules } from "../kind-rules.js";
 import { validateAnnotations, validateLabels } from "../labels.js";
@@ -151,14 +154,26 @@ function validateToleration(toleration: DeviceToleration, v: Validation): void {
   v.text(toleration, "value", LABEL_VALUE);
 }
 
+/** Before v1beta2, a request has the field itself. */
+function openAdminAccess({ requests = [] }: DeviceClaim, spec: Path): OpenRule[] {
+  const reason = "asks for admin access, which needs the label resource.kubernetes.io/admin-access on the namespace";
+  return requests.flatMap((request, index) =>
+    valueAt(request.exactly ?? request, "adminAccess") === true
+      ? [{ path: [...spec, "devices", "requests", index], reason }]
+      : [],
+  );
+}
+
 export const RESOURCE_CLAIM: KindRules<ResourceClaim> = {
   defaults: ({ apiVersion, spec }) => defaultClaim(spec.devices, apiVersion),
   validate: ({ spec }, v) => validateClaim(spec.devices, v),
   update: (claim, stored, v) => v.immutable(claim, stored, "spec"),
+  open: ({ spec }, stored) => (stored ? [] : openAdminAccess(spec.devices, ["spec"])),
 };
 
 export const RESOURCE_CLAIM_TEMPLATE: KindRules<ResourceClaimTemplate> = {
   defaults: ({ apiVersion, spec }) => defaultClaim(spec.spec.devices, apiVersion),
+  open: ({ spec }, stored) => (stored ? [] : openAdminAccess(spec.spec.devices, ["spec", "spec"])),
   validate({ spec: { metadata, spec } }, v) {
     const { labels, annotations, ...others } = metadata;
     validateLabels(labels, v);

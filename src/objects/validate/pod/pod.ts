@@ -1,5 +1,6 @@
 import type { Pod, PodAffinityTerm, PodSpec, PodTemplate } from "../../../k8s/api/core-v1.js";
 import { defaultPod, defaultPodSpec } from "../../defaults/pod.js";
+import type { OpenRule } from "../../left-to-server.js";
 import { isUnchanged } from "../../update/difference.js";
 import { validatePodUpdate } from "../../update/pod.js";
 import type { KindRules } from "../kind-rules.js";
@@ -34,6 +35,7 @@ export const POD: KindRules<Pod> = {
     validateComputedFields(spec, v);
   },
   update: validatePodUpdate,
+  open: ({ spec }, stored) => (stored ? [] : openComputedFields(spec)),
 };
 
 export const POD_TEMPLATE: KindRules<PodTemplate> = {
@@ -77,6 +79,18 @@ function validateComputedFields(spec: PodSpec, v: Validation): void {
   if (priority !== undefined && priority !== expected)
     v.conflict(spec, "priority", "must be left to the PriorityClass", fix);
   if (preemptionPolicy === "Never") v.conflict(spec, "preemptionPolicy", "must be left to the PriorityClass", fix);
+}
+
+/** An exported Pod has the values of the classes that it met. Those of the target may differ. */
+function openComputedFields(spec: PodSpec): OpenRule[] {
+  const fromPriorityClass = priorityOf(spec) === undefined ? (["priority", "preemptionPolicy"] as const) : [];
+  return [...fromPriorityClass, "overhead" as const]
+    .filter((key) => spec[key] !== undefined)
+    .map((key) => ({
+      path: ["spec", key],
+      reason: "must be that of the Pod's class in the cluster",
+      remedy: "Remove it. The server fills it in.",
+    }));
 }
 
 /** A new Pod's selectors get its own values for the keys in `matchLabelKeys` and `mismatchLabelKeys`. */

@@ -1,6 +1,6 @@
 import type { PersistentVolumeClaim, PersistentVolumeClaimSpec } from "../../../k8s/api/core-v1.js";
 import { defaultClaimSpec } from "../../defaults/volumes.js";
-import { validateClaimUpdate } from "../../update/claim.js";
+import { openGrowth, validateClaimUpdate } from "../../update/claim.js";
 import type { KindRules } from "../kind-rules.js";
 import { validateClaimSpec } from "../pod/claim.js";
 
@@ -22,4 +22,5 @@ export const CLAIM: KindRules<PersistentVolumeClaim> = {
   },
   validate: ({ spec }, v) => validateClaimSpec(spec, v),
   update: validateClaimUpdate,
+  open: openGrowth,
 };
