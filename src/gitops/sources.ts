@@ -33,7 +33,7 @@ export interface SourceTree {
   movedFrom?: string;
   /** The controller adds files from elsewhere, so one that is missing here is no fault. */
   isIncomplete?: boolean;
-  /** These are the files at hand, in place of a revision that was not fetched. */
+  /** These are the files at hand, in place of a source that was not fetched, or not all of it. */
   isStandIn?: boolean;
 }
 

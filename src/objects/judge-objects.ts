@@ -43,6 +43,8 @@ export interface Install {
   variant?: string;
   /** Other forms of objects that the subject has handed in already. They are not counted, nor seen as a whole. */
   isAlternate?: boolean;
+  /** Is called for each object that the target has already. */
+  onUpdate?: (object: KubeObject) => void;
 }
 
 /** Each stage copies the object, and any value may have a fault under each way of applying. */
@@ -109,6 +111,7 @@ export async function judgeObjects(install: Install, given: Target, out: Recorde
     const stored = held && !isRecreated(object, install.installer, method !== "unknown") ? held : undefined;
     if (stored instanceof MissingFact)
       stages.skip(storedUnknown, { cause: stored.cause, reason: stored.reason, at: object.atKey() });
+    else if (stored) install.onUpdate?.(object);
     const { namespace } = address;
     const request: Request = {
       object,

@@ -13,7 +13,7 @@ import { copyRecord } from "../gitops/stops.js";
 import { RenderTools } from "../helm/render-context.js";
 import type { ChartTarget, FetchOptions } from "../helm/render-context.js";
 import { MANIFEST_NAME } from "../input/walk.js";
-import { judgeAlternates } from "./alternates.js";
+import { judgeRelease } from "./alternates.js";
 import type { CluesJob, Job, JudgeContext, SubjectInstall, SubjectRules } from "./subject-type.js";
 import { excuseBlanks, withPlaceholdersUnknown } from "./unseen-settings.js";
 
@@ -79,8 +79,7 @@ export function applicationRules(
       await setImmediate();
       const install = installOf(followed);
       const alternates = followed.delivery?.alternates ?? [];
-      if (install) await context.judgeObjects(install, out);
-      if (install && alternates.length > 0) await judgeAlternates({ ...install, objects: alternates }, context, out);
+      if (install) await judgeRelease(install, alternates, context, out);
       if (followed.delivery?.hasUnseenValues) excuseBlanks(followed.delivery.objects, out);
       return [out.toJudgement()];
     },

@@ -323,3 +323,15 @@ test("a chart that compares its revision is counted as not fully rendered", asyn
   expect(await leftOut(`{{ if gt .Release.Revision 1 }}\n${OLD_JOB}{{ end }}`)).toHaveLength(1);
   expect(await leftOut(configMap("b-{{ .Release.Revision }}"))).toEqual([]);
 });
+
+test("a template that fails only in an upgrade is an error once the chart is known to be installed", () => {
+  const cwd = scratch(within("c", chart([configMap("a")])));
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.invalid", ...args], { cwd });
+  git("init", "--quiet");
+  git("add", ".");
+  git("commit", "--quiet", "-m", "start");
+  writeFileSync(`${cwd}/c/templates/1.yaml`, '{{ if .Release.IsUpgrade }}{{ fail "no" }}{{ end }}');
+  expect(holdshort(["check", "c"], { cwd }).status).toBe(0);
+  expect(holdshort(["check", "c", "--changed-since", "HEAD"], { cwd }).status).toBe(1);
+});

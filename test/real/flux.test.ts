@@ -239,6 +239,16 @@ describe("a Kustomization", () => {
     expect(await results(withCluster(files, fromBucket))).toEqual(["k8s/api-removed old.yaml:2"]);
   });
 
+  test("counts another repository that its source includes in its folder", async () => {
+    const reasonsWith = (toPath) => {
+      const include = [{ repository: { name: "other" }, toPath }];
+      const source = fluxSource("GitRepository", "flux-system", { url: URL_OF_TREE, include });
+      return reasonsIn(withCluster(WEB, source, fluxKustomization("web")));
+    };
+    expect(await reasonsWith("web/more")).toEqual([expect.stringContaining("includes other repositories")]);
+    expect(await reasonsWith("elsewhere")).toEqual([]);
+  });
+
   test("counts a default that a Secret may replace", async () => {
     const files = { "web/web.yaml": yaml(deployment("web", { replicas: "${COUNT:=unset}" })) };
     const withSecret = (optional) =>

@@ -151,7 +151,7 @@ class Search {
     if (this.take(this.types, (type) => type.inFile?.(entry))) return;
     // A stream has no repository around it.
     const whole = bytes ? undefined : attempt(readAll);
-    const unevaluated = whole instanceof Uint8Array && !entry.isNamed ? yttIn(whole) : undefined;
+    const unevaluated = whole instanceof Uint8Array ? yttIn(whole) : undefined;
     this.found.files.push(unevaluated ? { ...input, unevaluated } : input);
     if (unevaluated || !(whole instanceof Uint8Array)) return;
     for (const type of this.types) if (type.clues?.some((text) => mentions(whole, text))) this.#noteClue(type, file);

@@ -16,7 +16,7 @@ import { attempt, InputError } from "../../input/input-error.js";
 import { MANIFEST_NAME } from "../../input/walk.js";
 import { indexObjects } from "../../k8s/object-index.js";
 import type { Install } from "../../objects/judge-objects.js";
-import { judgeAlternates } from "../alternates.js";
+import { judgeRelease } from "../alternates.js";
 import type { InputJob, JudgeContext, SubjectRules } from "../subject-type.js";
 import { excuseBlanks } from "../unseen-settings.js";
 import type { ChartOptions } from "./type.js";
@@ -114,8 +114,7 @@ async function judgeChart(
     installer: "helm",
     details,
   };
-  await context.judgeObjects(install, out);
-  if (changedByUpgrade.length > 0) await judgeAlternates({ ...install, objects: changedByUpgrade }, context, out);
+  await judgeRelease(install, changedByUpgrade, context, out);
   if (mayGetValues && settings.mayLackValues) excuseBlanks(objects, out);
   return out.toJudgement();
 }

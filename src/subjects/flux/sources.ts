@@ -5,10 +5,11 @@ import type { Place } from "../../core/finding.js";
 import { listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Application, DeliveryContext } from "../../gitops/application.js";
 import type { Wanted } from "../../gitops/objects-by-name.js";
+import { pathIn } from "../../gitops/repository.js";
 import type { Site } from "../../gitops/site.js";
 import { fetchedTree, otherRevision } from "../../gitops/sources.js";
 import type { SourceTree } from "../../gitops/sources.js";
-import { OutOfReach } from "../../gitops/stops.js";
+import { OutOfReach, skipOutOfReach } from "../../gitops/stops.js";
 import type { GitSource } from "../../host/git-checkout.js";
 import { decodeText } from "../../input/encoding.js";
 import { isWithin, readFile } from "../../input/files.js";
@@ -63,10 +64,14 @@ export async function openSource(
   const use = { address: url || wanted.name, branch: git.isPinned ? "" : git.ref, path };
   const isOwn = isBootstrap || repository.isAt(use, wanted.name === BOOTSTRAP_SOURCE);
   const isThisTree = isOwn && !git.isPinned;
-  const isIncomplete = listAt(source?.value, "spec", "include").length > 0;
-  if (isIncomplete && !(isThisTree && existsSync(join(repository.root, path))))
-    throw new OutOfReach(`GitRepository ${qualifiedName(wanted)} includes other repositories`, at, { unchecked });
-  if (isThisTree) return asPacked({ root: repository.root, isIncomplete }, source, context);
+  const included = listAt(source?.value, "spec", "include").map((entry) =>
+    pathIn(repository.root, stringAt(entry, "toPath") || stringAt(entry, "repository", "name")),
+  );
+  const [folder, isIncomplete] = [pathIn(repository.root, path), included.length > 0];
+  const including = new OutOfReach(`GitRepository ${qualifiedName(wanted)} includes other repositories`, at, { unchecked });
+  if (isIncomplete && !(isThisTree && existsSync(folder))) throw including;
+  if (included.some((other) => isWithin(other, folder) || isWithin(folder, other))) skipOutOfReach(including, context);
+  if (isThisTree) return asPacked({ root: repository.root, isIncomplete, isStandIn: isIncomplete }, source, context);
   if (!source) throw undeclared(request);
   const fetching = fetchedTree(git, at, context, unchecked);
   const tree = await (isOwn ? otherRevision(fetching, { root: repository.root, path }, context) : fetching);

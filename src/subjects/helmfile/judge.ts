@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { reserve } from "../../core/memory.js";
 import { Recorder } from "../../core/recorder.js";
 import type { Judgement } from "../../core/report.js";
 import { renderWithGaps } from "../../gitops/charts.js";
@@ -14,7 +15,7 @@ import { indexObjects } from "../../k8s/object-index.js";
 import { objectOf } from "../../k8s/object.js";
 import { qualifiedName } from "../../k8s/resource.js";
 import { valueUnknown } from "../../objects/unknown-values.js";
-import { judgeAlternates } from "../alternates.js";
+import { judgeRelease } from "../alternates.js";
 import type { Job, JudgeContext, SubjectInstall, SubjectRules } from "../subject-type.js";
 import { excuseBlanks } from "../unseen-settings.js";
 import { StateFiles } from "./files.js";
@@ -26,6 +27,8 @@ interface HelmfileJob extends Job {
   files: StateFiles;
   options: FetchOptions;
 }
+
+const BYTES_PER_RELEASE = 10_000;
 
 function localCharts({ environments }: HelmfileJob): string[] {
   return environments.flatMap(({ releases }) => releases.flatMap(({ chart }) => ("path" in chart ? chart.path : [])));
@@ -71,6 +74,7 @@ async function judgeEnvironment(
     out.skip(valueUnknown, { cause: "off", reason, remedy, at, unchecked: "value" });
   }
 
+  reserve(BYTES_PER_RELEASE * plan.releases.length);
   const releases = await Promise.all(
     plan.releases.map(async (release) => {
       const name = qualifiedName({ name: release.releaseName, namespace: release.namespace });
@@ -109,8 +113,7 @@ async function judgeEnvironment(
       details: { chart },
       variant: name,
     };
-    await context.judgeObjects(install, own);
-    if (changedByUpgrade.length > 0) await judgeAlternates({ ...install, objects: changedByUpgrade }, context, own);
+    await judgeRelease(install, changedByUpgrade, context, own);
     if (release.hasUnseenValues) excuseBlanks(rendered.objects, own);
     copyRecord(own, out);
     out.objects += own.objects;
