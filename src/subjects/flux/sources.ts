@@ -68,7 +68,9 @@ export async function openSource(
     pathIn(repository.root, stringAt(entry, "toPath") || stringAt(entry, "repository", "name")),
   );
   const [folder, isIncomplete] = [pathIn(repository.root, path), included.length > 0];
-  const including = new OutOfReach(`GitRepository ${qualifiedName(wanted)} includes other repositories`, at, { unchecked });
+  const including = new OutOfReach(`GitRepository ${qualifiedName(wanted)} includes other repositories`, at, {
+    unchecked,
+  });
   if (isIncomplete && !(isThisTree && existsSync(folder))) throw including;
   if (included.some((other) => isWithin(other, folder) || isWithin(folder, other))) skipOutOfReach(including, context);
   if (isThisTree) return asPacked({ root: repository.root, isIncomplete, isStandIn: isIncomplete }, source, context);
