@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { descriptor, MANIFEST, pinned, rendering, settings, SOME_DIGEST, stream } from "../../test/support/cnab.js";
 import { deployment, object, widget, widgetCrd } from "../../test/support/objects.js";
 import { ARTIFACT_TYPE, Content, tgz } from "../../test/support/oci.js";
+import { REFUSING } from "../../test/support/refusing.js";
 import { scratch } from "../../test/support/scratch.js";
 import { UsageError } from "../core/errors.js";
 import { check } from "./check.js";
@@ -148,7 +149,7 @@ test("on a run, an unpinned artifact is an error unless allowed, and parameters 
 });
 
 test("what cannot be reached is not judged", async () => {
-  expect(ids((await renderBundle("127.0.0.1:1/a:1")).report)).toEqual(["cnab/not-judged"]);
+  expect(ids((await renderBundle(`${REFUSING}/a:1`)).report)).toEqual(["cnab/not-judged"]);
   expect(ids((await renderBundle("absent.json")).report)).toEqual(["input/unreadable"]);
 });
 

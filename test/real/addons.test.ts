@@ -12,6 +12,7 @@ import { defineCommands } from "../../src/cli/program.js";
 import { checkAddons, checkUpgrade } from "../../src/index.js";
 import { holdshort } from "../support/cli.js";
 import { chartFiles, claim, deployment, object, version, widget, widgetCrd } from "../support/objects.js";
+import { REFUSING } from "../support/refusing.js";
 import { scratch } from "../support/scratch.js";
 import { serve } from "../support/serve.js";
 
@@ -317,7 +318,7 @@ test("a fleet is judged through merged kubeconfigs and a plugin, and a dead clus
     });
   const apiVersion = "client.authentication.k8s.io/v1";
   const root = scratch({
-    dead: config("dead", "https://127.0.0.1:1", { token: "t" }),
+    dead: config("dead", `https://${REFUSING}`, { token: "t" }),
     live: config("live", plane.server, {
       exec: {
         apiVersion,

@@ -8,6 +8,7 @@ import { holdshort, ROOT } from "../support/cli.js";
 import { stream } from "../support/cnab.js";
 import { deployment, widgetCrd } from "../support/objects.js";
 import { tgz } from "../support/oci.js";
+import { REFUSING } from "../support/refusing.js";
 import {
   about,
   chart,
@@ -72,7 +73,7 @@ describe("a chart", () => {
     ],
     [
       "a remote $ref",
-      chart([JOB], { "values.schema.json": '{"$ref": "http://127.0.0.1:1/a"}' }),
+      chart([JOB], { "values.schema.json": `{"$ref": "http://${REFUSING}/a"}` }),
       ["chart/values-invalid"],
     ],
     [

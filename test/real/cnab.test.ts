@@ -23,6 +23,7 @@ import {
 import { claim, deployment, object, version, widget, widgetCrd } from "../support/objects.js";
 import { Content } from "../support/oci.js";
 import { podmanEnvironment, pushInstaller } from "../support/podman.js";
+import { REFUSING } from "../support/refusing.js";
 import { scratch } from "../support/scratch.js";
 
 const folder = mkdtempSync(join(tmpdir(), "holdshort-cnab-"));
@@ -570,7 +571,7 @@ describe("a rendered bundle", () => {
 
   test.for([
     ["cnab/kustomize-failed", "patches: [{path: absent.yaml}]"],
-    ["cnab/kustomize-failed", "resources: [http://127.0.0.1:1/a.yaml]"],
+    ["cnab/kustomize-failed", `resources: [http://${REFUSING}/a.yaml]`],
     ["cnab/kustomize-failed", "namePrefix: [1]"],
     ["cnab/kustomize-no-effect", "images: [{name: other, newTag: '2'}]"],
   ])("%s for %s", async ([id, text]) => {

@@ -10,6 +10,7 @@ import { createTarget } from "../../src/objects/target.js";
 import { kubeVersion } from "../../src/version/kube-version.js";
 import { argoApplication, fluxKustomization, fluxSource, helmRelease, settings, yaml } from "../support/gitops.js";
 import { Content, MANIFEST_TYPE, tgz } from "../support/oci.js";
+import { REFUSING } from "../support/refusing.js";
 import { about, chart, configMap, OLD_JOB, oldChart, results } from "../support/renders.js";
 import { scratch, within } from "../support/scratch.js";
 import { serve } from "../support/serve.js";
@@ -117,7 +118,7 @@ describe("a remote dependency", () => {
 
   test("is not needed if the values switch it off", async () => {
     const root = needing(
-      "http://127.0.0.1:1",
+      `http://${REFUSING}`,
       { alias: "db", condition: "db.on" },
       { "values.yaml": 'db: {"on": false}' },
     );

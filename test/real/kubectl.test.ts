@@ -5,6 +5,7 @@ import { readDocuments } from "../../src/input/documents.js";
 import { holdshort } from "../support/cli.js";
 import { mutate } from "../support/mutate.js";
 import { seededRandom } from "../support/random.js";
+import { REFUSING } from "../support/refusing.js";
 import { scratch } from "../support/scratch.js";
 import { MAPS, REFUSED, SCALARS } from "../support/yaml-cases.js";
 
@@ -13,7 +14,7 @@ const asObject = (text, name = 0) => `apiVersion: example.com/v1\nkind: Sample\n
 /** What kubectl reads of each object that it takes. `--local` needs no cluster, and the address keeps it from looking for one. */
 function kubectlReadsFolder(folder) {
   const args = [
-    "--server=http://127.0.0.1:1",
+    `--server=http://${REFUSING}`,
     "patch",
     "--local",
     "-f",

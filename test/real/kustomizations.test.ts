@@ -10,6 +10,7 @@ import { writtenIn } from "../../src/k8s/origin.js";
 import { buildFolder, postRender } from "../../src/kustomize/build.js";
 import { createTarget } from "../../src/objects/target.js";
 import { kubeVersion } from "../../src/version/kube-version.js";
+import { REFUSING } from "../support/refusing.js";
 import { chart, configMap, cronJob, OLD_JOB, oldChart, results } from "../support/renders.js";
 import { scratch, within } from "../support/scratch.js";
 
@@ -32,7 +33,7 @@ spec:
           image: web:1
 `;
 const FAILED = (place) => [`kustomize/build-failed ${place}`, "kustomize/not-built"];
-const REMOTE = "http://127.0.0.1:1/a.yaml";
+const REMOTE = `http://${REFUSING}/a.yaml`;
 const REMOVED = ["k8s/api-removed job.yaml:2"];
 const top = (text, files = {}) => ({ "kustomization.yaml": text, ...files });
 const patchFor = (name) => `patches:\n- patch: '{apiVersion: v1, kind: Service, metadata: {name: ${name}}}'`;
@@ -112,7 +113,7 @@ describe("a kustomization", () => {
     ["a missing chart", top("helmCharts: [{name: web}]"), FAILED("kustomization.yaml:1")],
     [
       "a remote chart",
-      top("resources: [job.yaml]\nhelmCharts: [{name: web, repo: 'http://127.0.0.1:1'}]", job),
+      top(`resources: [job.yaml]\nhelmCharts: [{name: web, repo: 'http://${REFUSING}'}]`, job),
       REMOVED,
     ],
   ])("with %s", async ([, files, expected]) => {

@@ -5,6 +5,7 @@ import { bundleFiles } from "../support/bundle.js";
 import { CLI, ROOT } from "../support/cli.js";
 import { descriptor, stream } from "../support/cnab.js";
 import { chartFiles, widget, widgetCrd } from "../support/objects.js";
+import { REFUSING } from "../support/refusing.js";
 import { scratch } from "../support/scratch.js";
 import { serve } from "../support/serve.js";
 
@@ -21,7 +22,7 @@ const chart = (template, files = {}) =>
 const kubeconfig = (user, cluster = {}) => ({
   config: JSON.stringify({
     "current-context": "a",
-    clusters: [{ name: "a", cluster: { server: "https://127.0.0.1:1", ...cluster } }],
+    clusters: [{ name: "a", cluster: { server: `https://${REFUSING}`, ...cluster } }],
     users: [{ name: "a", user }],
     contexts: [{ name: "a", context: { cluster: "a", user: "a" } }],
   }),
@@ -129,7 +130,7 @@ const PLACES: [string, Record<string, any>][] = [
   [UPGRADE, kubeconfig({ "client-key-data": btoa(IT), "client-certificate-data": btoa(IT) })],
   [UPGRADE, kubeconfig({}, { server: `http://me:${IT}@HOST` })],
   [UPGRADE, kubeconfig({}, { server: `http://me:${IT}@a b` })],
-  [UPGRADE, kubeconfig({}, { "proxy-url": `http://me:${IT}@127.0.0.1:1` })],
+  [UPGRADE, kubeconfig({}, { "proxy-url": `http://me:${IT}@${REFUSING}` })],
   [UPGRADE, kubeconfig({}, { "proxy-url": `me:${IT}@[` })],
   [UPGRADE, plugin(`echo '{"status": {"token": "${IT}"'`)],
   [UPGRADE, plugin(`echo ${IT}; exit 1`)],

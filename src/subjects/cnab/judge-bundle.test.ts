@@ -12,6 +12,7 @@ import {
   SOME_DIGEST,
 } from "../../../test/support/cnab.js";
 import { ARTIFACT_TYPE } from "../../../test/support/oci.js";
+import { REFUSING } from "../../../test/support/refusing.js";
 import { NEWEST_RELEASE } from "../../k8s/removals.js";
 import { judgeObjects } from "../../objects/judge-objects.js";
 import { createTarget } from "../../objects/target.js";
@@ -112,7 +113,7 @@ describeCheck("cnab/definition-unknown", {
 describeCheck("cnab/definition-invalid", {
   fires: [
     [(b) => (b.definitions.x = { type: "text" }), '"x"', "definitions.x"],
-    [(b) => (b.definitions.x = { $ref: "http://127.0.0.1:1/a" }), '"x"', "definitions.x"],
+    [(b) => (b.definitions.x = { $ref: `http://${REFUSING}/a` }), '"x"', "definitions.x"],
   ],
   silent: [
     (b) => (b.definitions.x = { $ref: "#/definitions/text" }),

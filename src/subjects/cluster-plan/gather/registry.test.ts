@@ -3,6 +3,7 @@ import { createServer as createPlainServer } from "node:http";
 import { createServer } from "node:https";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { issue } from "../../../../test/support/certificates.js";
+import { REFUSING } from "../../../../test/support/refusing.js";
 import { clusterOf, site } from "../../../../test/support/site.js";
 import { askEndpoints } from "./endpoints.js";
 
@@ -85,7 +86,7 @@ test.each([
 });
 
 test("only the first registry gets the login, and this machine's proxy variables do not count", async () => {
-  vi.stubEnv("HTTPS_PROXY", "http://127.0.0.1:1");
+  vi.stubEnv("HTTPS_PROXY", `http://${REFUSING}`);
   const [first, second] = [await withBasic(trusted), await withBasic(trusted)];
   expect([await logins([first, second]), second.received]).toEqual([[PASSED, NOT_TRIED], []]);
 });
