@@ -89,6 +89,11 @@ export class Segment {
     );
   }
 
+  /** With another text of the same length. */
+  spelt(text: string): Segment {
+    return new Segment(this.source, this.start, this.end, text, this.toFileOffset);
+  }
+
   positionOf(start: number, end: number): Position {
     return this.source.positionOf(this.toFileOffset(start), this.toFileOffset(end));
   }

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
 import { readDocuments } from "../../src/input/documents.js";
+import { attempt, InputError } from "../../src/input/input-error.js";
 import { holdshort } from "../support/cli.js";
 import { mutate } from "../support/mutate.js";
 import { seededRandom } from "../support/random.js";
@@ -36,6 +37,9 @@ function kubectlReadsFolder(folder) {
     objects.map(({ apiVersion: _, kind: __, metadata, ...rest }) => [Number(metadata.name?.slice(1)), rest]),
   );
 }
+
+const visibly = (value) =>
+  JSON.stringify(value).replaceAll(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).slice(0, 500);
 
 const kubectlReads = (text) => kubectlReadsFolder(scratch({ "a.yaml": asObject(text) })).get(0) ?? "refused";
 
@@ -74,12 +78,32 @@ test("a policy sees in generated YAML what kubectl reads, or else nothing is cle
     };
   });
   const differing = readings.filter(({ ours, kubectl }) => !isDeepStrictEqual(ours, kubectl));
-  expect(differing.filter(({ ours }) => ours !== "refused").map((one) => JSON.stringify(one).slice(0, 400))).toEqual(
+  expect(differing.filter(({ ours }) => ours !== "refused").map(visibly)).toEqual(
     [],
   );
   expect(seen.size).toBeGreaterThan(texts.length / 5);
   // Refusing what kubectl takes is safe, but it must stay rare.
   expect(differing.length).toBeLessThan(texts.length / 50);
+});
+
+test("a block with any mix of line breaks is read as kubectl reads it", () => {
+  const { pick, below } = seededRandom(Number(process.env.SEED ?? 1));
+  const line = () =>
+    pick(["\n", "\n", "\u2028", "\u2029", "\x85", "\r\n"]) + pick(["  a", "  b ", "   c", "  \td", "", " ", "  ", "   ", "  -"]);
+  const texts = Array.from({ length: Number(process.env.RUNS ?? 500) }, () => {
+    const lines = Array.from({ length: 1 + below(5) }, line).join("");
+    return `a: ${pick(["|", ">"])}${pick(["", "-", "+", "2", "2+", "-2"])}${lines}${pick(["", "\u2028b: 1", "\nb: 1"])}`;
+  });
+  const theirs = kubectlReadsFolder(
+    scratch(Object.fromEntries(texts.map((text, index) => [`${index}.yaml`, asObject(text, index)]))),
+  );
+  const differing = texts.flatMap((text, index) => {
+    const read = attempt(() => [...readDocuments(Buffer.from(`${text}\n`))][0].value);
+    const ours = read instanceof InputError ? undefined : read;
+    return isDeepStrictEqual(ours, theirs.get(index)) ? [] : [visibly({ text, ours, kubectl: theirs.get(index) })];
+  });
+  expect(differing).toEqual([]);
+  expect(theirs.size).toBeGreaterThan(texts.length / 2);
 });
 
 test("a line or paragraph separator within a value is read as kubectl reads it", () => {

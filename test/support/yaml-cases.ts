@@ -19,6 +19,7 @@ export const SCALARS: [string, unknown][] = [
 /** The text of a map, and what it is read as. */
 export const MAPS: [string, unknown][] = [
   ["on: 1\n0755: 2\n1.10: 3\n1e6: 4\n'null': 5", { true: 1, 493: 2, 1.1: 3, "1e+06": 4, null: 5 }],
+  ["a:\n- - \u2028- b", { a: [[null], "b"] }],
   ["a: {x: 1}\na: {z: 2}", { a: { z: 2 } }],
   ["a: &a {x: 1}\nb: {x: 2, <<: *a}\nc: {<<: *a, x: 3}", { a: { x: 1 }, b: { x: 1 }, c: { x: 3 } }],
   ["<<: [{x: 1}, {x: 2, z: 2}]", { x: 1, z: 2 }],
@@ -42,6 +43,7 @@ export const MAPS: [string, unknown][] = [
 /** Text that is refused, the line, and a part of our message. */
 export const REFUSED: [string, number, string][] = [
   ["a: 1\nb: .inf", 2, "infinity"],
+  ["a: !!int b\na: 1", 1, "does not fit its tag"],
   ["a: 1\n~: 2", 2, "a key is null"],
   ["a: 1\n[b]: 2", 2, "used as a key"],
   ["a: [~: 1]", 1, "a key is null"],

@@ -7,12 +7,17 @@ const BACKSLASH = "\uFDD0";
 const EMPTY_ITEM = "\uFDD1";
 const COLON = "\uFDD2";
 
+/** To go-yaml these end a line, and with it a comment: what follows is data. */
+export function withLineFeeds(text: string): string {
+  return text.replaceAll(/[\x85\u2028\u2029]/g, "\n");
+}
+
 /**
  * After a dash with nothing behind it, js-yaml takes a less indented dash for an item of the same list.
  * A template that renders an empty argument would so hide the next container inside `args`.
  */
 export function fillEmptyItems(segment: Segment): Segment {
-  const { text } = segment;
+  const text = withLineFeeds(segment.text);
   const offsets: number[] = [];
   for (const { 0: dashes, index } of text.matchAll(/^[ -]*-(?=[ \t]*(?:\s#|[\r\n]))/gm)) {
     const next = skipBlanks(text, index + dashes.length);
@@ -32,9 +37,7 @@ const COLON_THAT_ENDS_A_WORD = /(?<=[^\s"',[\]{}]):(?=[,\]}])/g;
 
 /** Moves no offset. */
 export function inEngineDialect(text: string): string {
-  // To go-yaml these end a line, and with it a comment: what follows is data.
-  const withBreaks = text
-    .replaceAll(/[\x85\u2028\u2029]/g, "\n")
+  const withBreaks = withLineFeeds(text)
     .replaceAll(COLON_THAT_ENDS_A_WORD, COLON)
     .replace(TOP_BLOCK_WIDTH, (_, start: string, width: string) => start + (Number(width) + 1));
   // Only go-yaml has the escape \'.

@@ -1,7 +1,7 @@
 import { pastLimit } from "../input-error.js";
 import { LIMITS } from "../limits.js";
 import type { Segment } from "../source.js";
-import { inEngineDialect, withoutMarkers } from "./dialect.js";
+import { inEngineDialect, withLineFeeds, withoutMarkers } from "./dialect.js";
 import { contentStart, engineFault, runEngine, skipBlanks } from "./engine.js";
 import type { ParserState } from "./engine.js";
 import { KeyRules } from "./key-rules.js";
@@ -16,7 +16,7 @@ type Syntax = "yaml" | "json";
 export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   const text = syntax === "json" ? segment.text : inEngineDialect(segment.text);
   const builder = new TreeBuilder(segment, text, syntax === "yaml" ? new KeyRules(segment, text) : undefined);
-  const strictness = syntax === "json" ? undefined : new Strictness(segment, builder.opened);
+  const strictness = syntax === "json" ? undefined : new Strictness(segment.spelt(withLineFeeds(segment.text)), builder.opened);
   const listener = (event: string, state: ParserState): void => {
     if (event === "open") return builder.open(state);
     strictness?.closed(state);
@@ -78,7 +78,7 @@ class TreeBuilder {
       return children[0] ?? this.#alias(start, result);
     }
     const node = new TreeNode("scalar", start, end);
-    node.text = withSeparators(withoutMarkers(String(result), this.text[start] === '"'), this.text.charAt(start));
+    node.text = withoutMarkers(withSeparators(String(result), this.segment.text.slice(start, end)), this.text[start] === '"');
     return node;
   }
 

@@ -54,19 +54,20 @@ export function buildValue(root: TreeNode, segment: Segment): Values {
       repeatedKeys.push({ path: [...path, name], position: segment.positionOf(key.start, key.end + 1) });
     }
     for (const [name, { value }] of fields) setKey(map, name, child(name, value));
-    // Kubernetes refuses a bad key even in a value that a later key replaces.
+    // Kubernetes refuses a bad key or tag even in a value that a later key replaces.
     const kept = new Set(fields.values());
-    for (const pair of node.pairs) if (!kept.has(pair) && !isMerge(pair.key)) refuseBadKeys(pair.value, segment);
+    for (const pair of node.pairs) if (!kept.has(pair) && !isMerge(pair.key)) refuseMalformed(pair.value, segment);
     return map;
   }
 
   return { value: build(root), repeatedKeys };
 }
 
-function refuseBadKeys(node: TreeNode, segment: Segment): void {
+function refuseMalformed(node: TreeNode, segment: Segment): void {
   if (node.kind === "mapping") fieldsOf(node, segment);
-  for (const item of node.items) refuseBadKeys(item, segment);
-  for (const { value } of node.pairs) refuseBadKeys(value, segment);
+  else if (node.kind === "scalar" || node.kind === "empty") scalar(node, segment);
+  for (const item of node.items) refuseMalformed(item, segment);
+  for (const { value } of node.pairs) refuseMalformed(value, segment);
 }
 
 interface Fields {
