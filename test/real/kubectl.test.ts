@@ -39,7 +39,9 @@ function kubectlReadsFolder(folder) {
 }
 
 const visibly = (value) =>
-  JSON.stringify(value).replaceAll(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).slice(0, 500);
+  JSON.stringify(value)
+    .replaceAll(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .slice(0, 500);
 
 const kubectlReads = (text) => kubectlReadsFolder(scratch({ "a.yaml": asObject(text) })).get(0) ?? "refused";
 
@@ -78,9 +80,7 @@ test("a policy sees in generated YAML what kubectl reads, or else nothing is cle
     };
   });
   const differing = readings.filter(({ ours, kubectl }) => !isDeepStrictEqual(ours, kubectl));
-  expect(differing.filter(({ ours }) => ours !== "refused").map(visibly)).toEqual(
-    [],
-  );
+  expect(differing.filter(({ ours }) => ours !== "refused").map(visibly)).toEqual([]);
   expect(seen.size).toBeGreaterThan(texts.length / 5);
   // Refusing what kubectl takes is safe, but it must stay rare.
   expect(differing.length).toBeLessThan(texts.length / 50);
@@ -89,7 +89,8 @@ test("a policy sees in generated YAML what kubectl reads, or else nothing is cle
 test("a block with any mix of line breaks is read as kubectl reads it", () => {
   const { pick, below } = seededRandom(Number(process.env.SEED ?? 1));
   const line = () =>
-    pick(["\n", "\n", "\u2028", "\u2029", "\x85", "\r\n"]) + pick(["  a", "  b ", "   c", "  \td", "", " ", "  ", "   ", "  -"]);
+    pick(["\n", "\n", "\u2028", "\u2029", "\x85", "\r\n"]) +
+    pick(["  a", "  b ", "   c", "  \td", "", " ", "  ", "   ", "  -"]);
   const texts = Array.from({ length: Number(process.env.RUNS ?? 500) }, () => {
     const lines = Array.from({ length: 1 + below(5) }, line).join("");
     return `a: ${pick(["|", ">"])}${pick(["", "-", "+", "2", "2+", "-2"])}${lines}${pick(["", "\u2028b: 1", "\nb: 1"])}`;

@@ -83,7 +83,8 @@ function blockOf(written: string, engineText: string): string {
       continue;
     }
     const line = { text: text.slice(indent), ending };
-    const folds = written.startsWith(">") && last.ending === "\n" && !/^[ \t]/.test(last.text) && !/^[ \t]/.test(line.text);
+    const folds =
+      written.startsWith(">") && last.ending === "\n" && !/^[ \t]/.test(last.text) && !/^[ \t]/.test(line.text);
     result += (folds ? blankLines || " " : last.ending + blankLines) + line.text;
     blankLines = "";
     last = line;

@@ -16,7 +16,8 @@ type Syntax = "yaml" | "json";
 export function parseTree(segment: Segment, syntax: Syntax): TreeNode {
   const text = syntax === "json" ? segment.text : inEngineDialect(segment.text);
   const builder = new TreeBuilder(segment, text, syntax === "yaml" ? new KeyRules(segment, text) : undefined);
-  const strictness = syntax === "json" ? undefined : new Strictness(segment.spelt(withLineFeeds(segment.text)), builder.opened);
+  const strictness =
+    syntax === "json" ? undefined : new Strictness(segment.spelt(withLineFeeds(segment.text)), builder.opened);
   const listener = (event: string, state: ParserState): void => {
     if (event === "open") return builder.open(state);
     strictness?.closed(state);
@@ -78,7 +79,10 @@ class TreeBuilder {
       return children[0] ?? this.#alias(start, result);
     }
     const node = new TreeNode("scalar", start, end);
-    node.text = withoutMarkers(withSeparators(String(result), this.segment.text.slice(start, end)), this.text[start] === '"');
+    node.text = withoutMarkers(
+      withSeparators(String(result), this.segment.text.slice(start, end)),
+      this.text[start] === '"',
+    );
     return node;
   }
 

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { isFirstTime } from "../../core/collections.js";
 import { Recorder } from "../../core/recorder.js";
+import { withBytes } from "../../input/file-input.js";
 import { indexFiles } from "../../k8s/file-index.js";
 import type { SubjectRules } from "../subject-type.js";
 import { patchUnused } from "./checks.js";
@@ -33,7 +34,7 @@ export const manifestsRules: SubjectRules<ManifestsJob, ManifestsJob> = {
     keeping(job, ({ file, bytes, problem }) => Boolean(bytes ?? problem) || changes.touch(file)),
   async judge({ id, kind, files: all }, context) {
     const out = new Recorder(id, kind);
-    const files = all.filter(({ unevaluated }) => !unevaluated);
+    const files = all.filter(({ unevaluated }) => !unevaluated).map(withBytes);
     countUnevaluated(all, out);
     out.markRun(patchUnused);
     await context.judgeObjects(
