@@ -63,17 +63,24 @@ function dropsFromList({ previous, applied }: Sides, identify: (item: Value) => 
 
 function mergeMaps(live: ValueMap, sides: Sides, rules: MergeRules): ValueMap {
   const merged: ValueMap = {};
-  for (const key in { ...live, ...(isMap(sides.applied) && sides.applied) }) {
-    const [previous, applied, shared] = [sides.previous, sides.applied, sides.shared].map((side) => valueAt(side, key));
-    const isDropped = applied === undefined && shared === undefined && (previous !== undefined || rules.retainsKeys);
-    if (isDropped) continue;
-    const isUntouched = applied === undefined && previous === undefined;
-    const value = isUntouched
-      ? live[key]
-      : merge({ ...sides, live: valueAt(live, key), previous, applied, shared }, rules.inner(key));
-    if (value !== undefined) setKey(merged, key, value);
-  }
+  for (const key in live) mergeField(merged, key, live[key], sides, rules);
+  if (isMap(sides.applied))
+    for (const key in sides.applied) if (!Object.hasOwn(live, key)) mergeField(merged, key, undefined, sides, rules);
   return merged;
+}
+
+function mergeField(merged: ValueMap, key: string, live: Value | undefined, sides: Sides, rules: MergeRules): void {
+  const applied = valueAt(sides.applied, key);
+  // Most fields hold a scalar, which replaces whatever is there.
+  if (applied !== undefined && typeof applied !== "object") return setKey(merged, key, applied);
+  const previous = valueAt(sides.previous, key);
+  const shared = valueAt(sides.shared, key);
+  if (applied === undefined && shared === undefined && (previous !== undefined || rules.retainsKeys)) return;
+  const isUntouched = applied === undefined && previous === undefined;
+  const value = isUntouched
+    ? live
+    : merge({ live, previous, applied, shared, isPatch: sides.isPatch }, rules.inner(key));
+  if (value !== undefined) setKey(merged, key, value);
 }
 
 function mergeLists(live: Value[], sides: Sides, identify: (item: Value) => string, listRules: MergeRules): Value[] {
@@ -83,7 +90,13 @@ function mergeLists(live: Value[], sides: Sides, identify: (item: Value) => stri
   const [previous, shared] = [byIdentity(sides.previous), byIdentity(sides.shared)];
   const mergeItem = (id: string, item: Value | undefined, wanted: Value | undefined): Value =>
     merge(
-      { ...sides, live: item, previous: previous.get(id)?.[0], applied: wanted, shared: shared.get(id)?.[0] },
+      {
+        live: item,
+        previous: previous.get(id)?.[0],
+        applied: wanted,
+        shared: shared.get(id)?.[0],
+        isPatch: sides.isPatch,
+      },
       rules,
     ) ?? null;
 
