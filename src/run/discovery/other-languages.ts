@@ -20,9 +20,12 @@ const TEMPLATES = "gotmpl tmpl tpl template tftpl j2 jinja jinja2 erb ejs hbs mu
 /** These endings mean little else. The others count only if the content speaks of Kubernetes. */
 const ALWAYS_COUNTED = /\.(?:jsonnet|libsonnet|cue|gotmpl|dhall|ncl)$/i;
 
+/** What CUE and jsonnet-bundler have downloaded or generated. */
+const LIBRARY = /(?:^|[/\\])(?:cue\.mod[/\\]|vendor[/\\].*\.(?:j|lib)sonnet$)/;
+
 const OF_KUBERNETES = new RegExp(
   [
-    String.raw`\bapiVersion["']?\s*[:=]\s*["']?(?:(?:[a-z\d.-]+/)?v\d|\{\{|\$\{)`,
+    String.raw`\bapiVersion["']?\s*[:=]\s*["']?(?:[a-z\d.-]+/v\d|v1\b|\{\{|\$\{)`,
     String.raw`\b(?:k|kube|kausal)\.libsonnet\b|\bk8s-libsonnet\b|\bkube-prometheus/|\bk8s\.io[/.]api|\bk8s[./]api\b`,
     String.raw`\bdhall-kubernetes\b|\bresource\s+"(?:kubernetes_|kubectl_manifest|helm_release)`,
   ].join("|"),
@@ -42,6 +45,7 @@ export function isInOtherLanguage(name: string): boolean {
 
 /** Undefined for a file that has nothing to do with manifests. */
 export function unevaluatedIn(file: string): Unevaluated | undefined {
+  if (LIBRARY.test(file)) return undefined;
   const language = languageOf(file);
   const bytes = attempt(() => readFile(file));
   const isOfKubernetes = bytes instanceof Uint8Array && OF_KUBERNETES.test(roughText(bytes));
