@@ -121,7 +121,9 @@ export async function buildIn(
   context: DeliveryContext,
 ): Promise<KubeObject[] | undefined> {
   const { root, fetched, lacks } = tree;
-  const added = ["resources", "components"].flatMap((field) => listAt(edits.value, field).map(String));
+  const added = ["resources", "components"].flatMap((field) =>
+    listAt(edits.value, field).filter((path) => typeof path === "string"),
+  );
   const { parts, charts } = readTree(folder, added);
   claim(tree, [folder, ...parts], context);
   for (const chart of fetched ? [] : charts) context.reads.add(resolve(chart));

@@ -109,6 +109,14 @@ describe("an Application", () => {
     expect([await verdictWith({}), await verdictWith({ plugin: { name: "vault" } })]).toEqual(["no-go", "go"]);
   });
 
+  test.for([{ components: [{ toString: 1 }] }, { replicas: [{ name: "web", count: { toString: 1 } }] }])(
+    "is refused for a map in place of a path or a count, case %#",
+    async (kustomize) => {
+      const files = { "web/kustomization.yaml": "resources: [a.yaml]", "web/a.yaml": yaml(deployment("web")) };
+      expect((await check([withRoots(files, argoApplication("web", { kustomize }))])).verdict).toBe("no-go");
+    },
+  );
+
   test("edits a kustomization", async () => {
     const files = {
       "web/kustomization.yaml": "{resources: [a.yaml], namePrefix: own-}",

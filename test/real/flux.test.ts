@@ -343,6 +343,12 @@ describe("a HelmRelease", () => {
     expect((await reasonsIn(root)).join()).toContain("metadata.name of CronJob job- may be set by values");
   });
 
+  test("is refused for an entry of valuesFiles that is no path", async () => {
+    const release: any = helmRelease("web");
+    release.spec.chart.spec.valuesFiles = [{ toString: 1 }];
+    expect(await idsIn(withCluster(ECHO_CHART, release))).toEqual(["gitops/application-invalid"]);
+  });
+
   test("has its findings at the value that causes them", async () => {
     const root = withCluster(within("chart", chart()), helmRelease("web", { values: { api: "batch/v1beta1" } }));
     expect(await results(root)).toEqual(["k8s/api-removed cluster/all.yaml:15"]);

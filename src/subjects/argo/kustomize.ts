@@ -38,7 +38,7 @@ export function buildKustomizeSource(
     images: listAt(settings, "images").map((image) => imageOf(filledIn(image))),
     replicas: listAt(settings, "replicas").map((one) => ({
       name: stringAt(one, "name"),
-      count: Number(mapAt(one).count),
+      count: replicaCount(mapAt(one).count ?? null),
     })),
     components: listAt(settings, "components").filter(
       (path) =>
@@ -56,6 +56,11 @@ export function buildKustomizeSource(
     return declaration.origin.place([...start, ...(path.length > 0 ? ["kustomize", ...own] : ["path"])], excerpt);
   };
   return buildIn(tree, folder, { value, origin: { place } }, context);
+}
+
+/** Argo CD also takes a number in quotes. kustomize refuses whatever else is no number. */
+function replicaCount(written: Value): Value {
+  return typeof written === "string" && /^\d+$/.test(written) ? Number(written) : written;
 }
 
 /** `old=new:tag`, `name:tag` or `name@digest`. */

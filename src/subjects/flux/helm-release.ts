@@ -132,7 +132,11 @@ async function fromTemplate(
 ): Promise<NamedChart> {
   const [name, at] = [stringAt(spec, "chart"), owner.at(...start, "chart")];
   const request = { source: sourceNamedBy(valueAt(spec, "sourceRef"), owner), at, unchecked: "chart" } as const;
-  const files = listAt(spec, "valuesFiles").map(String);
+  const files = listAt(spec, "valuesFiles").map((file, index) => {
+    if (typeof file === "string") return file;
+    const message = "an entry of valuesFiles must be a path";
+    throw new Refusal(applicationInvalid, { message, at: owner.atKey(...start, "valuesFiles", index) });
+  });
   const mayBeAbsent = valueAt(spec, "ignoreMissingValuesFiles") === true;
 
   if (kindWanted(request.source) !== "HelmRepository") {
