@@ -116,6 +116,7 @@ test("a line or paragraph separator within a value is read as kubectl reads it",
       `a: ${header}\n  one\u2028  two\n  three`,
       `a: ${header}\n  one\u2028b: 1`,
     ]),
+    "a:\n- - b\n  - \u2028- c",
     "a: one\u2028b: two # note\u2029c: 3",
   ];
   const theirs = kubectlReadsFolder(

@@ -44,6 +44,9 @@ export const MAPS: [string, unknown][] = [
 export const REFUSED: [string, number, string][] = [
   ["a: 1\nb: .inf", 2, "infinity"],
   ["a: !!int b\na: 1", 1, "does not fit its tag"],
+  ["a: &x\n!t\n 1", 1, "must stand on one line"],
+  ["a: !t\n&x\n  b: 1", 1, "must stand on one line"],
+  ["a: !!\n |\n b", 1, "on the line of its |"],
   ["a: 1\n~: 2", 2, "a key is null"],
   ["a: 1\n[b]: 2", 2, "used as a key"],
   ["a: [~: 1]", 1, "a key is null"],

@@ -1,5 +1,6 @@
 import type { Segment } from "../source.js";
-import { contentStart } from "./engine.js";
+import { withLineFeeds } from "./dialect.js";
+import { contentStart, skipBlanks } from "./engine.js";
 import type { ParserState } from "./engine.js";
 
 // Text that js-yaml lets through and Kubernetes refuses. To accept it would be a false go.
@@ -31,8 +32,13 @@ const NO_TAB = 2 ** 30 - 1;
 const FOREIGN_ESCAPE = /\\(?:\/|u[dD][89a-fA-F]|U|\r?\n[ \t]*\r?\n)/;
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|U([\da-fA-F]{8})|(\r?\n[ \t]*\r?\n)|.)/g;
 
+/** These look at the text before a value, which has only its anchor, its tag and blanks. */
+const SECOND_PROPERTY = /\S[ \t]*[\r\n]\s*[&!]/;
+const SECOND_PROPERTY_ALONE = /\S[ \t]*[\r\n]\s*[&!]\S*[ \t]*[\r\n]/;
+
 /** Watches nodes close, for tabs used as indentation, JSON's escapes in quotes, and ? and : within brackets. */
 export class Strictness {
+  readonly #text: string;
   readonly #hasEscapes: boolean;
   #nextTab: number;
   /** The last scalar if it was plain: a blank line after it may hold a tab, once indented as its text would be. */
@@ -43,15 +49,19 @@ export class Strictness {
     private readonly segment: Segment,
     private readonly opened: readonly number[],
   ) {
+    this.#text = withLineFeeds(segment.text);
     this.#hasEscapes = segment.text.includes("\\") && FOREIGN_ESCAPE.test(segment.text);
     this.#nextTab = this.#tabFrom(0);
   }
 
   closed({ kind, tag, anchor, result, position, depth }: ParserState): void {
-    const { text } = this.segment;
+    const text = this.#text;
     const opened = this.opened[depth] ?? 0;
     const hasProperties = anchor !== null || (tag !== null && tag !== "?");
     if (hasProperties) this.#refuseOddProperties(opened, position, kind);
+    // The engine forgets them when a block of text starts on the next line.
+    else if (kind === "scalar" && tag === null && /[&!]/.test(text.charAt(skipBlanks(text, opened))))
+      throw this.segment.syntaxError("an anchor or a tag must stand on the line of its | or >", skipBlanks(text, opened));
     const isPlain =
       tag === "?" || (kind === "scalar" && hasProperties && !/["'|>]/.test(text.charAt(contentStart(text, opened))));
     if (isPlain && typeof result === "string") this.#plainClosed(result, position, depth);
@@ -63,11 +73,11 @@ export class Strictness {
   }
 
   finished(): void {
-    this.#refuseTabsBefore(this.segment.text.length, 0);
+    this.#refuseTabsBefore(this.#text.length, 0);
   }
 
   #refuseOddProperties(opened: number, end: number, kind: ParserState["kind"]): void {
-    const { text } = this.segment;
+    const text = this.#text;
     const start = contentStart(text, opened);
     const written = text.slice(opened, start).replaceAll(/(?:^|\s)#.*/g, " ");
     if (/&\S+$/.test(written) && /[[{]/.test(text.charAt(start)))
@@ -75,21 +85,28 @@ export class Strictness {
     if (
       kind !== "sequence" &&
       text[start] === ":" &&
-      /\s/.test(text.charAt(start + 1)) &&
+      /[\s,\]}]/.test(text.charAt(start + 1)) &&
       !/[\r\n][^&!]*$/.test(written)
     )
       throw this.segment.syntaxError("a key is null; quote it", opened);
     // Those of a map's first key stand there too.
-    if (kind === "mapping" && text[start] !== "{") return;
+    if (kind === "mapping" && text[start] !== "{") return this.#refuseSplitProperties(SECOND_PROPERTY_ALONE, written, opened);
     if (text[start] === "*" && start < end)
       throw this.segment.syntaxError("an alias cannot have an anchor or a tag", start);
     if (/(?:^|\s)([&!])\S*\s(?:[^]*\s)?\1/.test(written))
       throw this.segment.syntaxError("a value has two anchors or two tags", start);
+    return this.#refuseSplitProperties(SECOND_PROPERTY, written, opened);
+  }
+
+  /** The engine gives the second to the same value however it is indented, and go-yaml may give it to the next. */
+  #refuseSplitProperties(pattern: RegExp, written: string, opened: number): void {
+    if (pattern.test(written))
+      throw this.segment.syntaxError("an anchor and a tag of one value must stand on one line", opened);
   }
 
   /** To go-yaml, `[:8080]`, `[http://host?a=b]` and `{a:[b]}` are all malformed, and `[a :]` holds no map. */
   #plainClosed(value: string, end: number, depth: number): void {
-    const { text } = this.segment;
+    const text = this.#text;
     const lacksBlank = text[end] === ":" && (text[end + 1] === "[" || text[end + 1] === "{");
     if (lacksBlank) throw this.segment.syntaxError("a space must follow this colon", end);
     // go-yaml looks for more of the value on the next line, so that must be indented even within brackets.
@@ -103,7 +120,7 @@ export class Strictness {
   }
 
   #scalarClosed(end: number, depth: number): void {
-    const { text } = this.segment;
+    const text = this.#text;
     const mayHoldEscape = this.#hasEscapes && text[end - 1] === '"';
     const tabIsNear = this.#nextTab < end || this.#onlyBlanksBeforeTab(end);
     if (!mayHoldEscape && !tabIsNear) return;
@@ -125,7 +142,7 @@ export class Strictness {
   }
 
   #onlyBlanksBeforeTab(offset: number): boolean {
-    const { text } = this.segment;
+    const text = this.#text;
     if (this.#nextTab === NO_TAB) return false;
     let index = offset;
     while (text[index] === " " || text[index] === "\n" || text[index] === "\r") index++;
@@ -142,14 +159,14 @@ export class Strictness {
 
   /** Whether only spaces and indicators such as list dashes stand before the tab on its line. */
   #indents(tab: number): boolean {
-    const { text } = this.segment;
+    const text = this.#text;
     let index = tab - 1;
     while (text[index] === " " || (/[-?:]/.test(text.charAt(index)) && /\s/.test(text.charAt(index + 1)))) index--;
     return index < 0 || text[index] === "\n" || text[index] === "\r";
   }
 
   #inBrackets(depth: number, offset = Infinity): boolean {
-    const { text } = this.segment;
+    const text = this.#text;
     return this.opened.slice(1, depth + 1).some((opened) => {
       const start = contentStart(text, opened);
       return start < offset && (text[start] === "[" || text[start] === "{");
@@ -157,7 +174,7 @@ export class Strictness {
   }
 
   #trailsPlainScalar(tab: number): boolean {
-    const { text } = this.segment;
+    const text = this.#text;
     if (!this.#plain || text.slice(this.#plain.end, tab).trim() !== "") return false;
     const starts = this.#plain.opened.map((opened) => contentStart(text, opened));
     const parent = starts.findLast((start) => start !== starts.at(-1));
@@ -165,13 +182,13 @@ export class Strictness {
   }
 
   #column(offset: number): number {
-    const { text } = this.segment;
+    const text = this.#text;
     const line = text.slice(text.lastIndexOf("\n", offset) + 1, offset);
     return line.length - line.lastIndexOf("\r") - 1;
   }
 
   #tabFrom(offset: number): number {
-    const tab = this.segment.text.indexOf("\t", offset);
+    const tab = this.#text.indexOf("\t", offset);
     return tab < 0 ? NO_TAB : tab;
   }
 
@@ -180,7 +197,7 @@ export class Strictness {
   }
 
   #refuseForeignEscapes(start: number, end: number): void {
-    for (const escape of this.segment.text.slice(start, end).matchAll(ESCAPE)) {
+    for (const escape of this.#text.slice(start, end).matchAll(ESCAPE)) {
       const code = Number.parseInt(escape[1] ?? escape[2] ?? "0", 16);
       // The engine drops that line, and go-yaml makes a line break of it.
       if (escape[3])
