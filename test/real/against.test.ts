@@ -1,9 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startControlPlane } from "../../scripts/control-plane.mjs";
 import { check, takeClusterSnapshot } from "../../src/index.js";
+import { holdshort } from "../support/cli.js";
 import { stream } from "../support/cnab.js";
 import { deployment, object, widget, widgetCrd } from "../support/objects.js";
 import { scratch } from "../support/scratch.js";
@@ -118,4 +120,65 @@ test("what cannot be read of a live cluster makes the verdict incomplete", async
     "incomplete",
     ["k8s/cluster-unread", "k8s/stored-object-unknown"],
   ]);
+});
+
+test("what a snapshot hides from a policy makes a skip, and no wrong answer", async () => {
+  const resourceRules = [{ apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["configmaps"] }];
+  const policy = async (name, expression) => {
+    const matchConstraints = { resourceRules, objectSelector: { matchLabels: { rule: name } } };
+    const metadata = { name };
+    await plane.create(`${ADMISSION}/validatingadmissionpolicies`, {
+      metadata,
+      spec: { matchConstraints, validations: [{ expression }] },
+    });
+    await plane.create(`${ADMISSION}/validatingadmissionpolicybindings`, {
+      metadata,
+      spec: { policyName: name, validationActions: ["Deny"] },
+    });
+  };
+  await plane.create("/api/v1/namespaces", { metadata: { name: "closed", annotations: { auth: "swordfish" } } });
+  await policy("presence", "!('auth' in namespaceObject.metadata.?annotations.orValue({}))");
+  await policy("value", "namespaceObject.metadata.?annotations.?auth.orValue('') == ''");
+  const group = "constraints.gatekeeper.sh";
+  const open = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
+  await plane.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", {
+    metadata: { name: `logins.${group}` },
+    spec: {
+      group,
+      scope: "Cluster",
+      names: { kind: "Login", plural: "logins" },
+      versions: [{ name: "v1beta1", served: true, storage: true, schema: { openAPIV3Schema: open } }],
+    },
+  });
+  const constraint = object(`${group}/v1beta1`, "Login", "a", { spec: { parameters: { apiToken: "swordfish" } } });
+  await vi.waitFor(() => plane.create(`/apis/${group}/v1beta1/logins`, constraint), 30_000);
+
+  const file = `${scratch()}/prod.json`;
+  const { leftOut } = await takeClusterSnapshot(file, as("reader"));
+  expect(readFileSync(file, "utf8")).not.toContain("swordfish");
+  expect(leftOut).toContainEqual(expect.stringContaining("Login a has a password"));
+  const under = (rule) =>
+    judge([object("v1", "ConfigMap", "a", { metadata: { namespace: "closed", labels: { rule } } })], { against: [file] });
+  for (const rule of ["presence", "value"]) {
+    const { skipped } = await under(rule);
+    expect(skipped.map(({ reason }) => reason).join()).toContain(`the policy ${rule} was not checked`);
+  }
+});
+
+test("kubectl cannot overwrite a password with what render shows in its place", async () => {
+  const secret = object("v1", "Secret", "piped", { stringData: { password: "swordfish" } });
+  const settings = object("v1", "ConfigMap", "piped", { data: { url: "postgres://app:swordfish@db/app" } });
+  const cwd = scratch({ "a.yaml": stream([secret, settings]) });
+  const kubectl = (args, input?) =>
+    spawnSync("kubectl", [...args, "--kubeconfig", plane.kubeconfig], { input, encoding: "utf8" });
+  const piped = (renderFlags, applyFlags) =>
+    kubectl(["apply", "-f", "-", ...applyFlags], holdshort(["render", ".", ...renderFlags], { cwd }).stdout);
+  const stored = () => kubectl(["get", "secret/piped", "configmap/piped", "-o", "jsonpath={.items[*].data}"]).stdout;
+
+  expect(piped(["--show-values"], []).status).toBe(0);
+  const before = stored();
+  expect(before).toContain("app:swordfish@db");
+  for (const flags of [[], ["--server-side", "--force-conflicts"], ["--validate=false"]])
+    expect(piped([], flags)).toMatchObject({ status: 1, stderr: expect.stringContaining("--show-values") });
+  expect(stored()).toBe(before);
 });

@@ -1,7 +1,8 @@
-import { HIDDEN } from "../../core/redact.js";
+import { HIDDEN, hideUrlPasswords } from "../../core/redact.js";
 import { isMap, listAt, stringAt, valueAt } from "../../core/value.js";
 import type { Value, ValueMap } from "../../core/value.js";
-import { holdsCredential, looksSecret } from "../../k8s/secret-words.js";
+import { holdsCredential, looksSecret, namesPassword } from "../../k8s/secret-words.js";
+import { standInFor } from "../../k8s/withheld.js";
 
 // What is kept of a cluster's objects: all that decides a verdict, and nothing that is secret or changes by itself.
 
@@ -15,11 +16,12 @@ function omit(value: Value | undefined, ...keys: string[]): ValueMap {
   return Object.fromEntries(Object.entries(isMap(value) ? value : {}).filter(([key]) => !keys.includes(key)));
 }
 
-function headOf(object: ValueMap, isKept: (annotation: string, text: string) => boolean = () => false): ValueMap {
+function headOf(object: ValueMap, keep: (key: string, text: string) => string | undefined = () => undefined): ValueMap {
   const all = valueAt(object, "metadata", "annotations");
-  const annotations = Object.keys(isMap(all) ? all : {})
-    .map((key): [string, string] => [key, stringAt(all, key)])
-    .filter(([key, text]) => isKept(key, text));
+  const annotations = Object.keys(isMap(all) ? all : {}).flatMap((key): [string, string][] => {
+    const kept = keep(key, stringAt(all, key));
+    return kept === undefined ? [] : [[key, kept]];
+  });
   const metadata = pick(object.metadata, "name", "namespace", "labels");
   return {
     ...pick(object, "apiVersion", "kind"),
@@ -27,9 +29,12 @@ function headOf(object: ValueMap, isKept: (annotation: string, text: string) => 
   };
 }
 
+/** A policy that reads such a value is skipped. Without the key, it would give a wrong answer. */
+const NOT_SAVED = standInFor("0".repeat(16));
+
 /** Tools such as kubectl and kapp keep a copy of the whole object in an annotation. */
-function isPlainAnnotation(key: string, text: string): boolean {
-  return !text.startsWith("{") && !looksSecret(key) && !holdsCredential(text);
+function unlessSecret(key: string, text: string): string {
+  return text.startsWith("{") || looksSecret(key) || holdsCredential(text) ? NOT_SAVED : text;
 }
 
 function withoutSecrets(value: Value, isSecret = false): Value {
@@ -41,13 +46,13 @@ function withoutSecrets(value: Value, isSecret = false): Value {
   );
 }
 
-export const namespaceOnly: Reducer = (object) => headOf(object, isPlainAnnotation);
+export const namespaceOnly: Reducer = (object) => headOf(object, unlessSecret);
 
 export const withSpec: Reducer = (object) => ({ ...headOf(object), ...pick(object, "spec") });
 
 /** A class's parameters may name a Secret or a host. */
 export const classOnly: Reducer = (object) => ({
-  ...headOf(object, (key) => key.endsWith("/is-default-class")),
+  ...headOf(object, (key, text) => (key.endsWith("/is-default-class") ? text : undefined)),
   ...pick(object, "globalDefault", "value", "preemptionPolicy", "allowVolumeExpansion"),
 });
 
@@ -73,14 +78,25 @@ export const matchingOnly: Reducer = (object) => {
 };
 
 export const asParameter: Reducer = (object) => ({
-  ...headOf(object, isPlainAnnotation),
+  ...headOf(object, unlessSecret),
   ...Object.fromEntries(
-    Object.entries(omit(object, "apiVersion", "kind", "metadata", "status", "binaryData")).map(([key, value]) => [
+    Object.entries(omit(object, "apiVersion", "kind", "metadata")).map(([key, value]) => [
       key,
-      withoutSecrets(value, looksSecret(key)),
+      key === "status" ? HIDDEN : withoutSecrets(value, key === "binaryData" || looksSecret(key)),
     ]),
   ),
 });
+
+/** Whether a Gatekeeper constraint has a password among its parameters. Rego cannot work with a value that is hidden. */
+export function isConstraintWithPassword(object: ValueMap): boolean {
+  const holdsPassword = (value: Value, key: string): boolean => {
+    if (typeof value === "string") return (value !== "" && namesPassword(key)) || hideUrlPasswords(value) !== value;
+    if (Array.isArray(value)) return value.some((item) => holdsPassword(item, key));
+    return isMap(value) && Object.entries(value).some(([name, inner]) => holdsPassword(inner, name));
+  };
+  const isConstraint = stringAt(object, "apiVersion").startsWith("constraints.gatekeeper.sh/");
+  return isConstraint && holdsPassword(valueAt(object, "spec", "parameters") ?? null, "");
+}
 
 export const definitionOnly: Reducer = (object) => {
   const versions = listAt(object, "spec", "versions").map((version) => {
@@ -90,7 +106,7 @@ export const definitionOnly: Reducer = (object) => {
   const { webhook, ...conversion } = omit(valueAt(object, "spec", "conversion"));
   const client = omit(valueAt(webhook, "clientConfig"), "caBundle");
   return {
-    ...headOf(object, (key) => key === "api-approved.kubernetes.io"),
+    ...headOf(object, (key, text) => (key === "api-approved.kubernetes.io" ? text : undefined)),
     spec: {
       ...omit(object.spec),
       versions,
