@@ -232,6 +232,17 @@ describe("a transparent bundle", () => {
     expect(names("configmaps")).toEqual(["owner"]);
   });
 
+  test("nor the owner of a claim's owner", async () => {
+    const { at, names, namespace, get } = await site();
+    done(await installBundle(transparent([settings("top"), settings("plain")]), at));
+    const ownedBy = (name) => [{ apiVersion: "v1", kind: "ConfigMap", name, uid: get("configmap", name).metadata.uid }];
+    const between = { metadata: { name: "between", ownerReferences: ownedBy("top") } };
+    await plane.create(`/api/v1/namespaces/${namespace}/configmaps`, between);
+    await claimIn(namespace, { name: "owned", ownerReferences: ownedBy("between") });
+    done(await uninstallBundle(undefined, at));
+    expect(names("configmaps")).toEqual(["between", "top"]);
+  });
+
   test("a CRD is not narrowed past the objects that it has", async () => {
     const { at, namespace } = await site();
     const group = "narrow.example.com";

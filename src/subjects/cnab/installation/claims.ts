@@ -1,8 +1,11 @@
 import { readOf } from "../../../cluster/cluster.js";
+import { findKind } from "../../../cluster/discovery.js";
 import { MissingFact } from "../../../core/check.js";
 import { LookupError } from "../../../core/errors.js";
 import { listAt, stringAt, valueAt } from "../../../core/value.js";
 import type { Value } from "../../../core/value.js";
+import { refOf } from "../../../k8s/object.js";
+import { groupOf, isBuiltIn } from "../../../k8s/resource.js";
 import type { LiveCluster } from "./live-cluster.js";
 import { isKeptByRequest } from "./marks.js";
 
@@ -11,8 +14,7 @@ import { isKeptByRequest } from "./marks.js";
 export interface VolumeClaim {
   name: string;
   isKept: boolean;
-  /** The uids of its owners. */
-  owners: string[];
+  ownerReferences: Value[];
 }
 
 const CLAIMS = { apiVersion: "v1", plural: "persistentvolumeclaims", isNamespaced: true };
@@ -22,7 +24,7 @@ function claimsIn({ reader, api }: LiveCluster, namespace: string): Promise<Volu
     api.list(readOf(CLAIMS, namespace), (claim) => ({
       name: stringAt(claim, "metadata", "name"),
       isKept: isKeptByRequest(claim),
-      owners: listAt(claim, "metadata", "ownerReferences").map((owner) => stringAt(owner, "uid")),
+      ownerReferences: listAt(claim, "metadata", "ownerReferences"),
     })),
   );
 }
@@ -59,9 +61,27 @@ export async function claimsTakenAlong(cluster: LiveCluster, groupKind: string, 
       : [];
   // A Pod owns only the claims of its ephemeral volumes.
   if (groupKind === "Pod" || field("namespace") === "") return [];
-  // An operator may make a custom object the owner of its claims. Few do, so the right to list them is not demanded.
-  const claims = await claimsIn(cluster, field("namespace"));
-  return claims instanceof MissingFact ? [] : claims.filter(({ owners }) => owners.includes(field("uid")));
+  // An operator may make a custom object the owner of claims. Little else owns one, so only then is the right demanded.
+  const namespace = field("namespace");
+  const claims = await (isBuiltIn(refOf(live)) ? claimsIn(cluster, namespace) : requireClaims(cluster, namespace));
+  if (claims instanceof MissingFact) return [];
+  const owners = await Promise.all(claims.map((claim) => ownersAbove(cluster, namespace, claim.ownerReferences)));
+  return claims.filter((_, index) => owners[index]?.includes(field("uid")));
+}
+
+/** The uids of these owners, and of theirs: an operator's object may own a StatefulSet that owns the claims. */
+async function ownersAbove(cluster: LiveCluster, namespace: string, references: readonly Value[]): Promise<string[]> {
+  const uids: string[] = [];
+  const waiting = [...references];
+  for (const reference of waiting) {
+    const [uid, kind] = [stringAt(reference, "uid"), stringAt(reference, "kind")];
+    if (kind === "Pod" || uids.includes(uid)) continue;
+    uids.push(uid);
+    const resource = findKind(await cluster.server(), groupOf(stringAt(reference, "apiVersion")), kind);
+    const owner = resource && (await cluster.reader.object(resource, namespace, stringAt(reference, "name")));
+    if (!(owner instanceof MissingFact)) waiting.push(...listAt(owner, "metadata", "ownerReferences"));
+  }
+  return uids;
 }
 
 /** Those that a StatefulSet deletes when `wanted` leaves it with fewer replicas. Throws a `LookupError`. */
