@@ -158,7 +158,9 @@ test("what a snapshot hides from a policy makes a skip, and no wrong answer", as
   expect(readFileSync(file, "utf8")).not.toContain("swordfish");
   expect(leftOut).toContainEqual(expect.stringContaining("Login a has a password"));
   const under = (rule) =>
-    judge([object("v1", "ConfigMap", "a", { metadata: { namespace: "closed", labels: { rule } } })], { against: [file] });
+    judge([object("v1", "ConfigMap", "a", { metadata: { namespace: "closed", labels: { rule } } })], {
+      against: [file],
+    });
   for (const rule of ["presence", "value"]) {
     const { skipped } = await under(rule);
     expect(skipped.map(({ reason }) => reason).join()).toContain(`the policy ${rule} was not checked`);

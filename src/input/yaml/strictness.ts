@@ -61,7 +61,10 @@ export class Strictness {
     if (hasProperties) this.#refuseOddProperties(opened, position, kind);
     // The engine forgets them when a block of text starts on the next line.
     else if (kind === "scalar" && tag === null && /[&!]/.test(text.charAt(skipBlanks(text, opened))))
-      throw this.segment.syntaxError("an anchor or a tag must stand on the line of its | or >", skipBlanks(text, opened));
+      throw this.segment.syntaxError(
+        "an anchor or a tag must stand on the line of its | or >",
+        skipBlanks(text, opened),
+      );
     const isPlain =
       tag === "?" || (kind === "scalar" && hasProperties && !/["'|>]/.test(text.charAt(contentStart(text, opened))));
     if (isPlain && typeof result === "string") this.#plainClosed(result, position, depth);
@@ -90,7 +93,8 @@ export class Strictness {
     )
       throw this.segment.syntaxError("a key is null; quote it", opened);
     // Those of a map's first key stand there too.
-    if (kind === "mapping" && text[start] !== "{") return this.#refuseSplitProperties(SECOND_PROPERTY_ALONE, written, opened);
+    if (kind === "mapping" && text[start] !== "{")
+      return this.#refuseSplitProperties(SECOND_PROPERTY_ALONE, written, opened);
     if (text[start] === "*" && start < end)
       throw this.segment.syntaxError("an alias cannot have an anchor or a tag", start);
     if (/(?:^|\s)([&!])\S*\s(?:[^]*\s)?\1/.test(written))

@@ -65,7 +65,9 @@ export async function judgeOnCluster(cluster: LiveCluster, rollout: Rollout, out
       for (const unread of target.cluster?.unread ?? []) unread.cause = "off";
     },
   };
-  await judgeManifest(objects, (install, to) => judgeObjects({ ...install, among }, forInstallation, to), out);
+  // Here the server is asked.
+  const ids = { "k8s/left-to-server": null };
+  await judgeManifest(objects, (install, to) => judgeObjects({ ...install, among, ids }, forInstallation, to), out);
 
   const change = await changeOf(cluster, rollout);
   await judgeChange(change, { cluster: cluster.reader, target, ids: OWN_REMEDIES, isConfined: true }, out);
