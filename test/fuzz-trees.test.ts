@@ -40,27 +40,36 @@ function answer({ refusals, built }, program, args, { onLog }) {
   return printed(program === "helm" ? `---\n# Source: echo/templates/web.yaml\n${built}` : built);
 }
 
-function treeTarget(name, { damaged, whole, built = {} }: any, quick: number) {
-  const files = textsOf({ ...whole, ...damaged });
+function treeTarget(name, { damaged, whole, independent = [], regressions = [], built = {} }: any, quick: number) {
+  const all = textsOf({ ...whole, ...damaged });
+  // What cannot affect the damaged files would only take time.
+  const needed = Object.fromEntries(Object.entries(all).filter(([file]) => !independent.includes(file)));
   const noted = { ...built.metadata, annotations: { "config.kubernetes.io/origin": "path: ../web/web.yaml\n" } };
   const output = JSON.parse(JSON.stringify({ ...built, metadata: noted }));
+  const withChanged = (changed) => ({ changed, refusals: {}, built: writeYaml(output) });
   return {
     name,
     quick,
-    valid: { changed: {}, refusals: {}, built: writeYaml(output) },
+    valid: withChanged(all),
+    regressions: regressions.map((files) => withChanged(textsOf(files))),
     make(random) {
-      const names = random.times(1, 2, () => random.pick(Object.keys(damaged)));
+      const names = random.times(1, random.pick([1, 1, 2]), () => random.pick(Object.keys(damaged)));
       const program = random.pick(Object.keys(REFUSALS));
       const refusal = mutate(random, REFUSALS[program]).replaceAll("VALUE", SECRET);
+      // Something must use the file.
+      const users = independent.length === 0 || names.some((file) => independent.includes(file)) ? [] : [random.pick(independent)];
       return {
-        changed: Object.fromEntries(names.map((file) => [file, damagedText(random, file, damaged[file])])),
+        changed: Object.fromEntries([
+          ...users.map((file) => [file, all[file]]),
+          ...names.map((file) => [file, damagedText(random, file, damaged[file])]),
+        ]),
         refusals: random.below(4) === 0 ? { [program]: refusal } : {},
         built: random.below(4) === 0 ? damagedText(random, "built.yaml", output) : writeYaml(output),
       };
     },
     answer,
     run: (input) =>
-      withFiles({ ...files, ...input.changed }, async (root) =>
+      withFiles({ ...needed, ...input.changed }, async (root) =>
         expectSound(await check([root], { jobs: 1, fetch: false, cacheDir: `${root}/../cache` }), input),
       ),
   };

@@ -23,6 +23,8 @@ export interface FuzzTarget {
   errors?: any[];
   /** An input with no damage, which is tried first and must be accepted. */
   valid?: unknown;
+  /** Inputs that once showed a fault. */
+  regressions?: unknown[];
   /** An input, as plain JSON. */
   make: (random: any) => any;
   /** Whether the input was accepted. */
@@ -68,9 +70,10 @@ export function fuzz(targets: FuzzTarget[]) {
   });
 }
 
-function* inputsOf({ quick, valid, make }: FuzzTarget) {
+function* inputsOf({ quick, valid, regressions = [], make }: FuzzTarget) {
   if (process.env.FUZZ_INPUT) return yield JSON.parse(readFileSync(process.env.FUZZ_INPUT, "utf8"));
   if (valid !== undefined) yield valid;
+  yield* regressions;
   const random = seededRandom(Number(process.env.SEED ?? 1));
   const end = performance.now() + SECONDS * 1000;
   for (let count = 0; count < quick || performance.now() < end; count++) yield make(random);

@@ -17,6 +17,9 @@ const PATCH = { target: { kind: "Deployment", name: "w.*" }, patch: "- {op: add,
 const IMAGE = { name: "example.invalid/app", newTag: "2" };
 const REPOSITORY = "https://charts.example.invalid";
 
+const OWN_CHART = { chart: "./chart", sourceRef: { kind: "GitRepository", name: "flux-system" } };
+const NO_SCALARS = [{}, { toString: 1 }];
+
 const CHART = {
   "chart/Chart.yaml": { apiVersion: "v2", name: "echo", version: "1.0.0" },
   "chart/values.yaml": { size: 1, image: { tag: "a" } },
@@ -60,13 +63,7 @@ export const FLUX = {
       ARTIFACTS,
     ],
     "cluster/release.yaml": helmRelease("echo", {
-      chart: {
-        spec: {
-          chart: "./chart",
-          sourceRef: { kind: "GitRepository", name: "flux-system" },
-          valuesFiles: ["chart/values.yaml"],
-        },
-      },
+      chart: { spec: { ...OWN_CHART, valuesFiles: ["chart/values.yaml"] } },
       targetNamespace: "shop",
       install: { createNamespace: true, crds: "Skip" },
       values: { size: 2, image: { tag: "b" } },
@@ -106,6 +103,10 @@ export const FLUX = {
     ...PART,
     "cluster/closed.yaml": settings("closed", { TOKEN: SECRET, VALUES: `token: ${SECRET}` }, "Secret"),
   },
+  independent: ["web", "plain", "release", "remote", "instance"].map((name) => `cluster/${name}.yaml`),
+  regressions: NO_SCALARS.map((file) => ({
+    "cluster/release.yaml": helmRelease("echo", { chart: { spec: { ...OWN_CHART, valuesFiles: [file] } } }),
+  })),
   built: deployment("web", { image: "${TOKEN}.invalid/app:${TAG:=1}" }),
 };
 
@@ -188,6 +189,12 @@ export const ARGO = {
     "web/.argocd-source.yaml": { kustomize: { images: ["example.invalid/app:3"] } },
   },
   whole: { ...CHART, ...WEB, ...PART, "plain/a.yaml": settings("a", { token: SECRET }, "Secret") },
+  independent: ["chart", "web", "plain", "names", "matrix"].map((name) => `apps/${name}.yaml`),
+  regressions: NO_SCALARS.flatMap((odd) =>
+    [{ replicas: [{ name: "web", count: odd }] }, { components: [odd] }].map((kustomize) => ({
+      "apps/web.yaml": argoApplication("web", { kustomize }),
+    })),
+  ),
   built: deployment("web"),
 };
 
