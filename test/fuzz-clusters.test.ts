@@ -107,6 +107,12 @@ function stateText(random) {
   return JSON.stringify(damage(random, SMALL_STATE, TYPE_PIECES));
 }
 
+function withFields(type, fields, gitVersion = SMALL_STATE.gitVersion) {
+  const state = structuredClone({ ...SMALL_STATE, gitVersion });
+  Object.assign(state.fields.types[type], fields);
+  return { state: JSON.stringify(state) };
+}
+
 function withPublished(document) {
   const { kinds, types } = publishedIn(document);
   const fields = { kinds: { ...SMALL_STATE.fields.kinds, ...kinds }, types: { ...SMALL_STATE.fields.types, ...types } };
@@ -160,6 +166,13 @@ fuzz([
     name: "snapshots",
     quick: 150,
     errors: [UsageError],
+    valid: { state: JSON.stringify(SMALL_STATE) },
+    regressions: [
+      withFields("core.v1.Service", { metadata: "string", spec: "bytes" }),
+      withFields("core.v1.Service", { metadata: undefined, spec: undefined }),
+      withFields("core.v1.ServiceSpec", { ports: "[]string" }),
+      withFields("core.v1.ServiceSpec", { ports: "int32" }, "v1.99.0"),
+    ],
     make: (random) =>
       random.pick([
         () => ({ state: stateText(random) }),

@@ -65,7 +65,7 @@ export class Struct {
   constructor(
     readonly name: string,
     readonly minor: number,
-    /** What the cluster itself publishes, which wins over the table. */
+    /** What the cluster itself publishes, which decides which fields there are. */
     readonly published?: PublishedFields,
   ) {}
 
@@ -96,9 +96,23 @@ export class Struct {
   #rows(): [string, FieldRow][] {
     const known = fieldsOf(this.name) ?? new Map<string, FieldRow>();
     const published = this.published?.types[this.name];
-    if (!published) return [...known].filter(([, row]) => existsIn(row, this.minor));
-    return Object.entries(published).map(([name, type]) => [name, { ...known.get(name), type, earlier: undefined }]);
+    const usual = [...known].filter(([, row]) => existsIn(row, this.minor));
+    if (!published) return usual;
+    // The rules rely on the table's types, and on the fields that every decoded object has.
+    const unlisted = usual.filter(([name, row]) => row.zero === "written" && !Object.hasOwn(published, name));
+    const listed = Object.entries(published).map(([name, type]): [string, FieldRow] => {
+      const row = known.get(name);
+      const mayBeRenamed = row && this.minor > NEWEST_MINOR && formOf(type) === formOf(row.type);
+      return [name, row && !mayBeRenamed ? row : { ...row, type, earlier: undefined }];
+    });
+    return [...listed, ...unlisted];
   }
+}
+
+/** A type without the name of its struct, such as `[]struct`. */
+function formOf(type: string): string {
+  const name = type.replace(/^(?:\[\]|map:)+/, "");
+  return LEAVES.has(name) ? type : `${type.slice(0, type.length - name.length)}struct`;
 }
 
 const structsOf = remember((published: PublishedFields | undefined) =>
