@@ -38,7 +38,8 @@ function toResult(member: Value): RuleResult | undefined {
   const data = isObject(member) ? toData(member) : undefined;
   if (!isMap(data) || stringAt(data, "msg") === "") return undefined;
   const metadata = Object.fromEntries(Object.entries(data).filter(([key]) => key !== "msg" && key !== "_loc"));
-  const [file, line] = [stringAt(data, "_loc", "file"), Number(valueAt(data, "_loc", "line"))];
+  const [file, written] = [stringAt(data, "_loc", "file"), valueAt(data, "_loc", "line")];
+  const line = typeof written === "object" ? 0 : Number(written);
   const loc = { ...(file && { file }), ...(Number.isInteger(line) && line > 0 && { line }) };
   return { message: stringAt(data, "msg"), metadata, ...(Object.keys(loc).length > 0 && { loc }) };
 }

@@ -27,7 +27,7 @@ async function judged(rules, { files = {}, paths = ["in.yaml"], data = [], ...op
 
 test("each member is a finding at its document", async () => {
   const rules = `deny contains input.kind
-    violation_a_B contains {"msg": "v", "check": "site/own-id", "remedy": "Do so.", "big": 9007199254740993} if input.kind == "B"
+    violation_a_B contains {"msg": "v", "check": "site/own-id", "remedy": "Do so.", "big": 9007199254740993, "_loc": {"line": {"toString": 1}}} if input.kind == "B"
     warn := [{"msg": "w", "_loc": {"line": 2}}] if input.kind == "B"`;
   const { lines, findings, verdict } = await judged(rules, { files: { "in.yaml": `${POD}--- # next\n\nkind: B\n` } });
   expect(lines).toEqual([
