@@ -57,7 +57,8 @@ function treeTarget(name, { damaged, whole, independent = [], regressions = [], 
       const program = random.pick(Object.keys(REFUSALS));
       const refusal = mutate(random, REFUSALS[program]).replaceAll("VALUE", SECRET);
       // Something must use the file.
-      const users = independent.length === 0 || names.some((file) => independent.includes(file)) ? [] : [random.pick(independent)];
+      const users =
+        independent.length === 0 || names.some((file) => independent.includes(file)) ? [] : [random.pick(independent)];
       return {
         changed: Object.fromEntries([
           ...users.map((file) => [file, all[file]]),

@@ -22,7 +22,7 @@ function run(name, size) {
 /** Each is too large for 64 MiB, and stands for one place that weighs the heap. */
 const TOO_LARGE = {
   "a CRD with many patterns": 250,
-  "a CRD with a pattern that repeats": 100,
+  "a CRD with a pattern that repeats": 51,
   "a CRD whose defaults multiply": 1000,
   "a CRD whose aliases multiply a wrong type": 400,
   "a CRD whose aliases multiply a fault": 400,

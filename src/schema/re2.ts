@@ -20,7 +20,7 @@ function tryCompiling(pattern: string): RE2JS | undefined {
   }
 }
 
-const BYTES_PER_INSTRUCTION = 400;
+const BYTES_PER_INSTRUCTION = 800;
 /** The engine refuses a larger count, also as the product of nested ones. */
 const MOST_REPEATS = 1000;
 /** A class such as `\pL` lists hundreds of ranges. */
