@@ -28,6 +28,8 @@ const OPTIONALS_SINCE = 28;
 const TWO_NAMES_SINCE = 32;
 const SORT_BY_SINCE = 34;
 const BACKTICKS_SINCE = 36;
+/** This release crashes as it compiles a `format` whose text is not written out. */
+const FORMAT_CRASHES_IN = 31;
 
 function valueOf(constant: Expression): CelValue | CelError {
   try {
@@ -180,6 +182,8 @@ export class Checker {
     if (!first) this.#refuse(node, `${name} does not take (${given.map(formatType).join(", ")})`);
     this.#requireRelease(node, name, Math.min(...fitting.map(({ since }) => since)));
     this.#checkConstants(node);
+    if (name === "format" && args[0]?.type !== "literal" && this.declarations.kubeMinor === FORMAT_CRASHES_IN)
+      this.#refuse(node, "Kubernetes 1.31 takes format only on a string that is written out");
     node.likely = first.run;
     node.isResolved = fitting.length === 1;
     // The first overload that fits settles what an empty list holds, so `[].sum()` is an int.

@@ -1,5 +1,5 @@
 import { fail } from "../errors.js";
-import { step } from "../limits.js";
+import { meteredRelease, step } from "../limits.js";
 import { CelList, CelMap, Duration, kindOf, Opaque, Timestamp, Uint } from "../values.js";
 import type { CelValue } from "../values.js";
 import { formatDouble, withTwoDigitExponent } from "./conversions.js";
@@ -41,6 +41,8 @@ function asLiteral(value: CelValue): string {
   return value instanceof Timestamp || value instanceof Duration ? `${value.kind}("${asText(value)}")` : asText(value);
 }
 
+/** Before this minor release, the × of an exponent has a narrow space on each side. */
+const TIGHT_EXPONENT_SINCE = 33;
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 /** The server writes a double as American English does in print: `1,234.50`, or `1.234500×10⁰³`. */
@@ -56,8 +58,9 @@ function forReaders(value: number, verb: "f" | "e", precision: number): string {
     .replace("+", "")
     .replace("-", "⁻")
     .replaceAll(/\d/g, (digit) => SUPERSCRIPTS.charAt(Number(digit)));
+  const times = meteredRelease() < TIGHT_EXPONENT_SINCE ? "\u202f×\u202f" : "×";
   // The precision is taken for a width.
-  return `${mantissa}×10${raised}`.padStart(precision);
+  return `${mantissa}${times}10${raised}`.padStart(precision);
 }
 
 function applyVerb(verb: string, precision: number, value: CelValue): string {

@@ -26,6 +26,8 @@ function charAt(text: string, index: bigint): string {
 
 /** Before this minor release, a search that starts at or past the end is an error, even in an empty string. */
 const MISS_PAST_END_SINCE = 32;
+/** Before this one, `lastIndexOf` still fails in an empty string. */
+const MISS_IN_EMPTY_SINCE = 34;
 /** Before this one, an empty string is found at any offset. */
 const OFFSET_CLAMPED_SINCE = 37;
 
@@ -34,8 +36,10 @@ function search(direction: "indexOf" | "lastIndexOf"): (text: string, part: stri
     const [length, release] = [BigInt(from === undefined ? text.length : charactersOf(text).length), meteredRelease()];
     if (from !== undefined && part === "" && release < OFFSET_CLAMPED_SINCE) return from;
     if (from !== undefined && part === "" && from >= length) return length;
-    if (part !== "" && (from ?? 0n) >= length)
-      return release < MISS_PAST_END_SINCE ? fail("an index is out of range") : -1n;
+    if (part !== "" && (from ?? 0n) >= length) {
+      const since = direction === "lastIndexOf" && from === undefined ? MISS_IN_EMPTY_SINCE : MISS_PAST_END_SINCE;
+      return release < since ? fail("an index is out of range") : -1n;
+    }
     const index = text[direction](part, from === undefined ? undefined : slice(text, 0n, from).length);
     return BigInt(index < 0 ? index : charactersOf(text.slice(0, index)).length);
   };

@@ -79,13 +79,19 @@ function visit(sides: Patching, rules: MergeRules, path: Path, losses: Losses): 
       losses.unpredictable.push(...indexes.map((index) => [...path, index]));
       lose(last, `may be lost or refused, since a patch can mix it up with another item of that ${mergeKey}`);
     } else if (after.length === 0) {
-      lose(last, `is removed by a patch, along with the other item of that ${mergeKey} which the manifest drops`);
+      lose(
+        last,
+        `is removed if the update is sent as a patch, since the manifest drops another item of that ${mergeKey}`,
+      );
     } else if (hasRepeats) {
       // Of several variables with one name, a container gets the last.
       const [needed, found] = path.at(-1) === "env" ? [[last], after.slice(-1)] : [indexes, after];
       const missing = needed.find((index) => !found.some((item) => covers(item, applied[index])));
       if (missing !== undefined)
-        lose(missing, `does not take effect, since a patch mixes it up with another item of that ${mergeKey}`);
+        lose(
+          missing,
+          `does not take effect if the update is sent as a patch, which mixes it up with another item of that ${mergeKey}`,
+        );
     }
   }
 }
