@@ -15,7 +15,7 @@ function run(name, size) {
   const env = { NODE_OPTIONS: `--max-old-space-size=${HEAP_MIB}`, PATH: `${cwd}/bin:${process.env.PATH}` };
   const { status, stdout, stderr } = holdshort(args, { cwd, env });
   const said = stdout + stderr;
-  expect(said, `at the size ${size}`).not.toMatch(/crashed|unexpected failure|heap out of memory/);
+  expect(said, `at the size ${Math.round(size)}`).not.toMatch(/crashed|unexpected failure|heap out of memory/);
   return { status, isRefused: LIMIT.test(said) };
 }
 
@@ -41,6 +41,8 @@ const TOO_LARGE = {
   "values that are set at high indexes": 150,
   "a catalog": 25_000,
   "a matrix of applications": 100,
+  "many releases": 100,
+  "many releases in a helmfile": 18_000,
   "variables that multiply": 8000,
 };
 

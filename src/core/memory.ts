@@ -6,6 +6,8 @@ import type { Value } from "./value.js";
 // A full heap aborts the process, with no verdict. So whatever grows with the input stops short of that.
 
 const MOST_OF_HEAP = 0.8;
+/** Other work goes on after a refusal, and takes a little between two weighings. From here on it gets nothing. */
+const NEARLY_FULL = 0.87;
 /** V8 counts it in its limit, but nothing that lasts can stay there. */
 const YOUNG_GENERATION = 48 * 2 ** 20;
 const BYTES_BETWEEN_WEIGHINGS = 2 * 2 ** 20;
@@ -33,8 +35,8 @@ export function isBadRequest(error: unknown): error is UsageError {
 /** Call it before taking about that much of the heap. Throws a `MemoryLimit` if there is no room. */
 export function reserve(bytes = SMALL_THING): void {
   if ((unweighed += bytes) < BYTES_BETWEEN_WEIGHINGS) return;
-  unweighed = 0;
   const { used, limit } = weighHeap();
+  if (used < limit * NEARLY_FULL) unweighed = 0;
   if (used + bytes > limit * MOST_OF_HEAP) throw new MemoryLimit(limit);
 }
 
