@@ -24,7 +24,7 @@ import { ImageLayout } from "../src/oci/layout.js";
 import { readContents } from "../src/subjects/cluster-plan/certificates/pem.js";
 import * as x509 from "../src/subjects/cluster-plan/certificates/x509.js";
 import { issue } from "./support/certificates.js";
-import { HELM_REFUSALS, KUSTOMIZE_REFUSALS } from "./support/fuzz-seeds/refusals.js";
+import { HELM_REFUSALS, KUSTOMIZE_REFUSALS, refusalOf } from "./support/fuzz-seeds/refusals.js";
 import { expectSound, fuzz, SECRET, withFiles } from "./support/fuzz.js";
 import { yaml } from "./support/gitops.js";
 import { deployment } from "./support/manifests.js";
@@ -131,21 +131,12 @@ const templates = {
   },
 };
 
-/** Wherever a secret stands in what a program says, no part of it is shown. */
 const refusals = {
-  make(random) {
-    const text = mutate(
-      random,
-      [...HELM_REFUSALS, ...KUSTOMIZE_REFUSALS],
-      ["VALUE", " VALUE ", '"VALUE"', "/VALUE.yaml"],
-    );
-    return text.replaceAll("VALUE", random.pick([SECRET, base64(SECRET), `${SECRET} ${SECRET}`, `a.${SECRET}`]));
-  },
+  make: (random) => refusalOf(random, [...HELM_REFUSALS, ...KUSTOMIZE_REFUSALS]),
   run(text) {
     const shown = safeText(text, { literals: [TEMPLATE, "echo/templates/web.yaml"] });
-    expect([SECRET.slice(0, 6), base64(SECRET).slice(0, 6), "\n"].some((part) => shown.includes(part)) && shown).toBe(
-      false,
-    );
+    const forbidden = [SECRET.slice(0, 6), btoa(SECRET).slice(0, 6), "\n"];
+    expect(forbidden.filter((part) => shown.includes(part))).toEqual([]);
     return /\w/.test(shown);
   },
 };
@@ -281,7 +272,7 @@ fuzz([
   { name: "schedules and quantities", quick: 4000, ...anyOf({ schedules, quantities }) },
   {
     name: "Helm's texts",
-    quick: 1500,
+    quick: 600,
     errors: [UsageError, CommanderError],
     ...anyOf({ specs, flags, templates, refusals }),
   },

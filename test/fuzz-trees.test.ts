@@ -1,8 +1,8 @@
 import { check } from "../src/index.js";
 import { writeYaml } from "../src/input/yaml/write.js";
-import { HELM_REFUSALS, HELMFILE_REFUSALS, KUSTOMIZE_REFUSALS } from "./support/fuzz-seeds/refusals.js";
+import { HELM_REFUSALS, HELMFILE_REFUSALS, KUSTOMIZE_REFUSALS, refusalOf } from "./support/fuzz-seeds/refusals.js";
 import { ARGO, CATALOG_TEMPLATES, FLUX, HELMFILE, KUSTOMIZATIONS_AND_CHARTS } from "./support/fuzz-seeds/trees.js";
-import { expectSound, fuzz, SECRET, withFiles } from "./support/fuzz.js";
+import { expectSound, fuzz, withFiles } from "./support/fuzz.js";
 import { yaml } from "./support/gitops.js";
 import { damage, damageObject, mutate } from "./support/mutate.js";
 
@@ -55,7 +55,7 @@ function treeTarget(name, { damaged, whole, independent = [], regressions = [], 
     make(random) {
       const names = random.times(1, random.pick([1, 1, 2]), () => random.pick(Object.keys(damaged)));
       const program = random.pick(Object.keys(REFUSALS));
-      const refusal = mutate(random, REFUSALS[program]).replaceAll("VALUE", SECRET);
+      const refusal = refusalOf(random, REFUSALS[program]);
       // Something must use the file.
       const users =
         independent.length === 0 || names.some((file) => independent.includes(file)) ? [] : [random.pick(independent)];

@@ -1,3 +1,6 @@
+import { SECRET } from "../fuzz.js";
+import { mutate } from "../mutate.js";
+
 // The forms in which other programs refuse something. VALUE stands where they quote a value.
 
 export const HELM_REFUSALS = [
@@ -25,3 +28,14 @@ export const KUSTOMIZE_REFUSALS = [
 export const HELMFILE_REFUSALS = [
   'error calling tpl: template: stringTemplate:1:9: executing "stringTemplate" at <fail>: error calling fail: VALUE',
 ];
+
+/**
+ * Either the wording is damaged, or the value holds the secret among other characters. Both at once could put it where
+ * a program prints only the name of a function or a field, which is shown.
+ */
+export function refusalOf(random, forms: readonly string[]): string {
+  if (random.below(2) === 0) return mutate(random, forms);
+  const pieces = [" ", ": ", "\n", '"', "`", ".yaml", ":1:2", "/templates/", "line 1", "is invalid"];
+  const value = mutate(random, [SECRET, btoa(SECRET), `a.${SECRET} ${SECRET}`], pieces);
+  return random.pick(forms).replaceAll("VALUE", () => value);
+}
