@@ -20,6 +20,7 @@ export const SCALARS: [string, unknown][] = [
 export const MAPS: [string, unknown][] = [
   ["on: 1\n0755: 2\n1.10: 3\n1e6: 4\n'null': 5", { true: 1, 493: 2, 1.1: 3, "1e+06": 4, null: 5 }],
   ["a:\n- - \u2028- b", { a: [[null], "b"] }],
+  ["? a\n: - -\n  - b", { a: [[null], "b"] }],
   ["a: {x: 1}\na: {z: 2}", { a: { z: 2 } }],
   ["a: &a {x: 1}\nb: {x: 2, <<: *a}\nc: {<<: *a, x: 3}", { a: { x: 1 }, b: { x: 1 }, c: { x: 3 } }],
   ["<<: [{x: 1}, {x: 2, z: 2}]", { x: 1, z: 2 }],

@@ -19,7 +19,7 @@ export function withLineFeeds(text: string): string {
 export function fillEmptyItems(segment: Segment): Segment {
   const text = withLineFeeds(segment.text);
   const offsets: number[] = [];
-  for (const { 0: dashes, index } of text.matchAll(/^[ -]*-(?=[ \t]*(?:\s#|[\r\n]))/gm)) {
+  for (const { 0: dashes, index } of text.matchAll(/^(?: *[?:] )?[ -]*-(?=[ \t]*(?:\s#|[\r\n]))/gm)) {
     const next = skipBlanks(text, index + dashes.length);
     const passed = text.slice(index, next);
     const nextColumn = passed.length - Math.max(passed.lastIndexOf("\n"), passed.lastIndexOf("\r")) - 1;
