@@ -49,7 +49,12 @@ const read = (page) => readFileSync(ROOT + page, "utf8");
 
 test.each(PAGES)("the links of %s lead somewhere", (page) => {
   const anchors = (file) =>
-    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replaceAll(/[^\w -]/g, "").replaceAll(" ", "-"));
+    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replaceAll(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
   const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
     const file = path ? join(page, "..", path) : page;
     return !existsSync(ROOT + file) || (anchor && !anchors(file).includes(anchor));

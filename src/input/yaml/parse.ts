@@ -26,8 +26,8 @@ export function parseYaml(segment: Segment, skim?: Skim): Parsed {
   const withItems = isShortcut ? segment : fillEmptyItems(segment);
   const filled = hasUnicodeBreaks ? markSeparators(withItems, (part) => parseTree(part, "yaml")) : withItems;
   const buildTree = (): TreeNode => (isShortcut ? quickTree(segment.text, spans) : parseTree(filled, "yaml"));
-  const values = value === undefined ? buildValue(buildTree(), filled) : { value, repeatedKeys: [] };
-  return { ...values, segment: filled, buildTree };
+  if (value !== undefined) return { value, repeatedKeys: [], segment: filled, buildTree };
+  return { ...buildValue(buildTree(), filled), segment: filled, buildTree };
 }
 
 function readBlock(text: string): Value {

@@ -13,10 +13,13 @@ const TYPE_TESTS = new Map(
   Object.entries({ is_string: STRING, is_number: NUMBER, is_boolean: BOOLEAN, is_array: ARRAY, is_object: OBJECT }),
 );
 
-/** Whether the steps after a walk may hold for this value. No other value needs its path made. */
-type Filter = (value: Value, frame: Frame, scope: Scope) => boolean;
+/** The values for which the steps after a walk may hold. No other value needs its path made. */
+interface Filter {
+  kinds: Kind;
+  holds: (value: Value, frame: Frame, scope: Scope) => boolean;
+}
 
-const everything: Filter = () => true;
+const EVERYTHING: Filter = { kinds: ANY, holds: () => true };
 /** A filter reads no rule. */
 const NO_RULES = new Cache();
 
@@ -30,7 +33,9 @@ export function compileWalk(
   const compute = compiler.expr(root);
   const match = compilePattern(compiler, pair);
   const ignoresPaths = pair.type === "array" && pair.items[0]?.type === "ignore";
-  const isWanted = compiler.covered ? everything : compileFilter(compiler, pair, following);
+  const { kinds, holds } = compiler.covered ? EVERYTHING : compileFilter(compiler, pair, following);
+  const isWanted = (value: Value, frame: Frame, scope: Scope): boolean =>
+    (kindOf(value) & kinds) !== 0 && holds(value, frame, scope);
 
   function visit(value: Value, path: Value[], frame: Frame, scope: Scope): boolean {
     if (scope.mocks || isWanted(value, frame, scope))
@@ -78,7 +83,7 @@ export function compileWalk(
 /** Most walks go on with tests of the value alone, such as `is_string(value); contains(value, "x")`. */
 function compileFilter(compiler: Compiler, pair: Pattern, following: readonly Step[]): Filter {
   const [path, bound] = pair.type === "array" ? pair.items : [];
-  if (bound?.type !== "bind" || (path?.type !== "bind" && path?.type !== "ignore")) return everything;
+  if (bound?.type !== "bind" || (path?.type !== "bind" && path?.type !== "ignore")) return EVERYTHING;
   const isValue = (expr: Expr | undefined): boolean => expr?.type === "variable" && expr.variable === bound.variable;
 
   let kinds: Kind = ANY;
@@ -95,10 +100,10 @@ function compileFilter(compiler: Compiler, pair: Pattern, following: readonly St
   }
 
   const { slot } = bound.variable;
-  const holds = compiler.steps(tests, () => true);
-  return (value, frame, scope) => {
-    if ((kindOf(value) & kinds) === 0) return false;
+  const passes = compiler.steps(tests, () => true);
+  const holds: Filter["holds"] = (value, frame, scope) => {
     frame[slot] = value;
-    return holds(frame, scope);
+    return passes(frame, scope);
   };
+  return { kinds, holds };
 }
