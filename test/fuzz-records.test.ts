@@ -5,6 +5,7 @@ import { parseKubeconfig } from "../src/cluster/kubeconfig.js";
 import { currentIdToken } from "../src/cluster/oidc/id-token.js";
 import { TokenStore } from "../src/cluster/oidc/token-store.js";
 import { LookupError } from "../src/core/errors.js";
+import { canonical } from "../src/core/json.js";
 import { outlineOf, releaseOf } from "../src/helm/storage.js";
 import { fuzz, SECRET, withFiles } from "./support/fuzz.js";
 import { yaml } from "./support/gitops.js";
@@ -78,7 +79,7 @@ const saveTokens = ({ text, tokens }) =>
     const wanted: any = parseKubeconfig(readFileSync(file));
     Object.assign(wanted.users.find((user) => user?.name === "a").user["auth-provider"].config, tokens);
     await store.save(tokens);
-    expect(parseKubeconfig(readFileSync(file))).toEqual(wanted);
+    expect(canonical(parseKubeconfig(readFileSync(file)))).toBe(canonical(wanted));
     return true;
   });
 

@@ -11,6 +11,7 @@ import { addRenderFlags } from "./render-flags.js";
 import { catalogVersionsFlag, olmFlag, strictGraphFlag } from "./repository-flags.js";
 import { refuseTerminalInput, writeLog } from "./streams.js";
 import { addTargetFlags } from "./target-flags.js";
+import { tuneForFiles } from "./tuning.js";
 
 interface Flags extends JudgingFlags, Omit<CheckOptions, keyof JudgingFlags> {
   values?: string[];
@@ -47,6 +48,7 @@ export function addCheckCommand(program: Command, finish: Finish): void {
   addJudgingFlags(command).action(async (paths: string[], flags: Flags) => {
     refuseTerminalInput([...paths, ...(flags.values ?? [])]);
     const { check } = await import("../commands/check.js");
+    tuneForFiles(paths);
     const request: Omit<Flags, keyof JudgingFlags> = flags;
     finish(
       await judgeAndPrint(flags, (options) =>

@@ -1,7 +1,9 @@
+import { statSync } from "node:fs";
 import { once } from "../core/collections.js";
 import { whenNeeded } from "../core/libraries.js";
 
 const MANY_SUBJECTS = 20;
+const LARGE_FILE_BYTES = 2 * 2 ** 20;
 
 const v8 = whenNeeded<{ setFlagsFromString: (flags: string) => void }>("node:v8");
 
@@ -17,4 +19,20 @@ const tune = once(() => {
 /** Only a long run gains: once a flag has changed, Node compiles its own modules afresh. */
 export function tuneFor(subjects: number): void {
   if (subjects >= MANY_SUBJECTS) tune();
+}
+
+/** One large file is judged on one thread, in about a second. Code that is optimised sooner and less then pays. */
+export function tuneForFiles(paths: readonly string[]): void {
+  if (!process.versions.node.startsWith("20.") || paths.length >= MANY_SUBJECTS || !paths.some(isLarge)) return;
+  v8().setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
+  v8().setFlagsFromString("--interrupt-budget=20000");
+}
+
+function isLarge(path: string): boolean {
+  try {
+    return statSync(path).size >= LARGE_FILE_BYTES;
+  } catch {
+    // Whoever reads it says what is wrong.
+    return false;
+  }
 }

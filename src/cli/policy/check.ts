@@ -8,6 +8,7 @@ import type { OwnFormats } from "../output.js";
 import { Outputs } from "../output.js";
 import { addPolicyFlags, addToList, toPolicyOptions } from "../policy-flags.js";
 import { refuseTerminalInput } from "../streams.js";
+import { tuneForFiles } from "../tuning.js";
 import { addConftestFlags, loadFormats, streamFor, withConftestDefaults } from "./conftest-flags.js";
 import type { ConftestFlags } from "./conftest-flags.js";
 
@@ -71,6 +72,7 @@ export function addCheck(policy: Command, finish: Finish): void {
         stdinFilename,
         suppressExceptions,
       } = flags;
+      tuneForFiles(paths);
       const { results, ...report } = await checkPolicy(paths, {
         ...toPolicyOptions(flags),
         ...(await toGateOptions(flags)),
