@@ -42,15 +42,7 @@ const others = await Promise.all([
     splitting: true,
     format: "esm",
   }),
-  build({
-    ...common,
-    entryPoints: ["src/run/pool/worker.ts"],
-    outfile: "dist/worker.cjs",
-    format: "cjs",
-    supported: { "dynamic-import": false },
-    define: { "import.meta.url": "fileUrl" },
-    banner: { js: '"use strict"; const fileUrl = require("node:url").pathToFileURL(__filename).href;' },
-  }),
+  build({ ...common, entryPoints: ["src/cli/launch-worker.ts"], outfile: "dist/worker.cjs", format: "cjs" }),
   build({ ...common, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.cjs", format: "cjs" }),
   build({ ...common, entryPoints: ["src/cli/rehearse.ts"], outfile: "dist/rehearse.cjs", format: "cjs" }),
 ]);

@@ -18,7 +18,7 @@ const REHEARSALS = [
 export const LINKED_LIBRARIES = ["commander", "picocolors", "re2js"];
 
 /** re2js is a chunk of its own, so that only a run with a pattern loads it. */
-export const ENTRY_POINTS = { main: "src/cli/main.ts", re2js: "re2js" };
+export const ENTRY_POINTS = { main: "src/cli/main.ts", worker: "src/run/pool/worker.ts", re2js: "re2js" };
 
 /**
  * Lets `whenNeeded` find the linked copy of re2js.

@@ -27,8 +27,7 @@ export interface Started {
   imported: ReadonlyMap<string, object>;
 }
 
-export function startProgram(folder: string, load: Load): Started {
-  const [, , command = ""] = process.argv;
+export function startProgram(folder: string, load: Load, command = process.argv[2] ?? "", entry = "./main.js"): Started {
   const name = join(folder, "program", REHEARSED_APART.has(command) ? command : "check");
   const bytecodeFile = `${name}-${process.version}-${process.platform}-${process.arch}.bytecode`;
   const script = compile(`${name}.js`, readIfThere(bytecodeFile));
@@ -47,7 +46,7 @@ export function startProgram(folder: string, load: Load): Started {
     return exports;
   }
 
-  importChunk("./main.js");
+  importChunk(entry);
   return { name, bytecodeFile, script, imported };
 }
 

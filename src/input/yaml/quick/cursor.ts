@@ -1,3 +1,5 @@
+import { once } from "../../../core/collections.js";
+
 export const TAB = 0x09;
 export const NEWLINE = 0x0a;
 export const SPACE = 0x20;
@@ -14,8 +16,10 @@ export const NOT_ORDINARY = new Error("not ordinary YAML");
 
 const WIDE = /[\u0100-\uFFFF]/;
 const EACH_WIDE = new RegExp(WIDE, "g");
-/** To make a buffer takes as long as to read a small document. */
-const SCRATCH = Buffer.allocUnsafeSlow(2 ** 16);
+const LARGEST_SCRATCH = 2 ** 22;
+
+/** To make a buffer takes as long as to read a document. Pages that are never written take no memory. */
+const scratch = once(() => Buffer.allocUnsafeSlow(LARGEST_SCRATCH));
 
 /** A place in a text that ends with a line break and holds no carriage return. */
 export class Cursor {
@@ -38,7 +42,7 @@ export class Cursor {
     isBrief: boolean,
   ) {
     const { length } = text;
-    const space = isBrief && length <= SCRATCH.length ? SCRATCH : Buffer.allocUnsafeSlow(length);
+    const space = isBrief && length <= LARGEST_SCRATCH ? scratch() : Buffer.allocUnsafeSlow(length);
     space.write(WIDE.test(text) ? text.replaceAll(EACH_WIDE, "\xFF") : text, "latin1");
     this.codes = new Uint8Array(space.buffer, 0, length);
   }

@@ -12,7 +12,7 @@ const LONGEST_WORD = 32;
 const LONGEST_VALUE = 12;
 
 const lengths = new Uint8Array(SLOTS);
-const spellings = new Uint8Array(SLOTS * LONGEST_WORD);
+const spellings = Buffer.alloc(SLOTS * LONGEST_WORD);
 // oxlint-disable-next-line unicorn/no-new-array -- every run makes it, and this is the quickest way
 const meanings = new Array<Scalar>(SLOTS).fill(null);
 
@@ -25,12 +25,9 @@ function meaningOf({ text, codes }: Cursor, start: number, end: number, hash: nu
 
   lengths[slot] = end - start;
   for (; offset < end; offset++) spellings[spelling + offset] = codes[offset] ?? 0;
-  return (meanings[slot] = resolvePlain(detached(text.slice(start, end))));
-}
-
-/** A slice would keep its whole document in memory. A property's name is a string of its own, of 13 characters too. */
-function detached(word: string): string {
-  return word.length <= LONGEST_VALUE ? word : (Object.keys({ [word]: 0 })[0] ?? word);
+  // A longer slice of the text would keep its whole document in memory.
+  const word = end - start <= LONGEST_VALUE ? text.slice(start, end) : spellings.toString("latin1", spelling + start, spelling + end);
+  return (meanings[slot] = resolvePlain(word));
 }
 
 /** Moves past `key:` if the key is one short word that means a string. The cursor must not be at an indicator. */

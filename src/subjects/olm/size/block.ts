@@ -103,20 +103,29 @@ function codeLengths(counts: Counts, longest: number): number[] {
     .toSorted((a, b) => a.weight - b.weight);
   if (leaves.length <= 2) return counts.map((count) => Math.min(count, 1));
 
-  const rows: { weight: number; symbol?: number }[][] = [leaves];
-  while (rows.length < longest) {
-    const [below = []] = rows;
-    const packages = Array.from({ length: below.length >> 1 }, (_, pair) => ({
-      weight: (below[2 * pair]?.weight ?? 0) + (below[2 * pair + 1]?.weight ?? 0),
-    }));
-    rows.unshift([...packages, ...leaves].toSorted((a, b) => a.weight - b.weight));
+  // A row merges the leaves with the pairs of the row below. It is enough to know which of its places hold leaves.
+  const weights = leaves.map(({ weight }) => weight);
+  const rows = [weights.map(() => true)];
+  for (let below = weights; rows.length < longest; ) {
+    const row: number[] = [];
+    const isLeaf: boolean[] = [];
+    for (let leaf = 0, pair = 0; leaf < weights.length || pair + 1 < below.length; ) {
+      const single = weights[leaf] ?? Infinity;
+      const packed = pair + 1 < below.length ? (below[pair] ?? 0) + (below[pair + 1] ?? 0) : Infinity;
+      row.push(Math.min(single, packed));
+      isLeaf.push(single < packed);
+      if (single < packed) leaf++;
+      else pair += 2;
+    }
+    rows.unshift(isLeaf);
+    below = row;
   }
   const lengths = zeros(counts.length);
   let wanted = 2 * leaves.length - 2;
-  for (const row of rows) {
-    const symbols = row.slice(0, wanted).flatMap(({ symbol }) => symbol ?? []);
-    for (const symbol of symbols) increase(lengths, symbol);
-    wanted = 2 * (wanted - symbols.length);
+  for (const isLeaf of rows) {
+    const taken = isLeaf.slice(0, wanted).filter(Boolean).length;
+    for (const { symbol } of leaves.slice(0, taken)) increase(lengths, symbol);
+    wanted = 2 * (wanted - taken);
   }
   return lengths;
 }

@@ -49,7 +49,9 @@ export function totalIfOver(sizes: readonly CompressedSize[], threshold: number)
     if (bound <= threshold) break;
     bound += size.tightBound() - size.looseBound;
   }
-  if (bound <= threshold) return undefined;
-  const total = sizes.reduce((sum, size) => sum + size.exact(), 0);
-  return total > threshold ? total : undefined;
+  for (const size of cheapestFirst) {
+    if (bound <= threshold) break;
+    bound += size.exact() - size.tightBound();
+  }
+  return bound > threshold ? bound : undefined;
 }

@@ -5,7 +5,9 @@ import { Block, endOfStored } from "./block.js";
 
 const FRAME_BYTES = 18;
 const WINDOW = 32_768;
-const [SHORTEST, LONGEST] = [4, 258];
+const IN_WINDOW = WINDOW - 1;
+const SHORTEST = 4;
+const LONGEST = 258;
 /** A match of the shortest length does not pay from further away. */
 const REACH_OF_SHORTEST = 4096;
 /** A match of this length is taken without trying the next position. */
@@ -14,7 +16,9 @@ const TAKEN_AT_ONCE = 16;
 const GOOD_ENOUGH = 128;
 const MOST_CANDIDATES = 128;
 const SYMBOLS_PER_BLOCK = 16_384;
-const [HASH_BITS, HASH_FACTOR] = [17, 0x1e_35_a7_bd];
+const HASH_BITS = 17;
+const HASH_SHIFT = 32 - HASH_BITS;
+const HASH_FACTOR = 0x1e_35_a7_bd;
 
 interface Match {
   length: number;
@@ -42,6 +46,13 @@ export function goGzipLength(bytes: Uint8Array): number {
   return FRAME_BYTES + endOfStored(bits, 0) / 8;
 }
 
+function commonLength(view: DataView, a: number, b: number, most: number): number {
+  let length = 0;
+  while (length + 4 <= most && view.getInt32(a + length, true) === view.getInt32(b + length, true)) length += 4;
+  while (length < most && view.getUint8(a + length) === view.getUint8(b + length)) length++;
+  return length;
+}
+
 /** Keeps a chain of the earlier positions for each hash of four bytes. It must be asked in ascending order. */
 class MatchFinder {
   readonly #newest = new Int32Array(1 << HASH_BITS).fill(-1);
@@ -55,35 +66,40 @@ class MatchFinder {
 
   at(position: number): Match | undefined {
     const { bytes } = this;
+    const view = this.#view;
+    const earlier = this.#earlier;
     const most = Math.min(LONGEST, bytes.length - position);
     if (most < SHORTEST) return undefined;
     this.#chainUpTo(position);
     const oldest = Math.max(position - WINDOW, this.#bufferStart(position));
-    let [best, distance] = [SHORTEST - 1, 0];
-    let candidate = this.#before(position);
-    for (let left = MOST_CANDIDATES; left > 0 && candidate >= oldest && best < Math.min(most, GOOD_ENOUGH); left--) {
-      let length = 0;
-      if (bytes[candidate + best] === bytes[position + best])
-        while (length < most && bytes[candidate + length] === bytes[position + length]) length++;
-      if (length > best && (length > SHORTEST || position - candidate <= REACH_OF_SHORTEST)) {
-        best = length;
-        distance = position - candidate;
+    const enough = Math.min(most, GOOD_ENOUGH);
+    let best = SHORTEST - 1;
+    let distance = 0;
+    let candidate = earlier[position & IN_WINDOW] ?? -1;
+    for (let left = MOST_CANDIDATES; left > 0 && candidate >= oldest && best < enough; left--) {
+      // To be longer than the best, it must have the same four bytes where that one ends.
+      if (view.getInt32(candidate + best - 3, true) === view.getInt32(position + best - 3, true)) {
+        const length = commonLength(view, candidate, position, most);
+        if (length > best && (length > SHORTEST || position - candidate <= REACH_OF_SHORTEST)) {
+          best = length;
+          distance = position - candidate;
+        }
       }
-      candidate = candidate === oldest ? -1 : this.#before(candidate);
+      candidate = candidate === oldest ? -1 : (earlier[candidate & IN_WINDOW] ?? -1);
     }
     return distance > 0 ? { length: best, distance } : undefined;
   }
 
-  #before(position: number): number {
-    return this.#earlier[position % WINDOW] ?? -1;
-  }
-
   #chainUpTo(position: number): void {
-    for (; this.#chained <= position; this.#chained++) {
-      const hash = Math.imul(this.#view.getUint32(this.#chained), HASH_FACTOR) >>> (32 - HASH_BITS);
-      this.#earlier[this.#chained % WINDOW] = this.#newest[hash] ?? -1;
-      this.#newest[hash] = this.#chained;
+    const view = this.#view;
+    const newest = this.#newest;
+    const earlier = this.#earlier;
+    for (let next = this.#chained; next <= position; next++) {
+      const hash = Math.imul(view.getInt32(next), HASH_FACTOR) >>> HASH_SHIFT;
+      earlier[next & IN_WINDOW] = newest[hash] ?? -1;
+      newest[hash] = next;
     }
+    this.#chained = Math.max(this.#chained, position + 1);
   }
 
   /** Go holds two windows, and drops the older one a little early if there is more to read. */
