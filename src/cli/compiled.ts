@@ -27,7 +27,12 @@ export interface Started {
   imported: ReadonlyMap<string, object>;
 }
 
-export function startProgram(folder: string, load: Load, command = process.argv[2] ?? "", entry = "./main.js"): Started {
+export function startProgram(
+  folder: string,
+  load: Load,
+  command = process.argv[2] ?? "",
+  entry = "./main.js",
+): Started {
   const name = join(folder, "program", REHEARSED_APART.has(command) ? command : "check");
   const bytecodeFile = `${name}-${process.version}-${process.platform}-${process.arch}.bytecode`;
   const script = compile(`${name}.js`, readIfThere(bytecodeFile));

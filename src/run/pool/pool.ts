@@ -32,6 +32,8 @@ export interface PoolTuning {
 }
 
 const MOST_THREADS = 8;
+/** With this many subjects a second thread pays, whatever their size, so it need not wait for the pace. */
+const SURELY_LONG = 200;
 /** Of the jobs that are quick, or wait for a program. */
 const WAITING_AT_ONCE = 8;
 
@@ -86,6 +88,7 @@ export async function runJobs(
     await setImmediate();
   }
 
+  if (threadedTotal >= SURELY_LONG) workers.growTo(Math.min(threads - 1, batches.length - 1, 1));
   const judge = await createJudge(settings, onOwnStep, judgeObjects);
   try {
     started = millisecondsUp();

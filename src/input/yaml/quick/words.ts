@@ -26,7 +26,10 @@ function meaningOf({ text, codes }: Cursor, start: number, end: number, hash: nu
   lengths[slot] = end - start;
   for (; offset < end; offset++) spellings[spelling + offset] = codes[offset] ?? 0;
   // A longer slice of the text would keep its whole document in memory.
-  const word = end - start <= LONGEST_VALUE ? text.slice(start, end) : spellings.toString("latin1", spelling + start, spelling + end);
+  const word =
+    end - start <= LONGEST_VALUE
+      ? text.slice(start, end)
+      : spellings.toString("latin1", spelling + start, spelling + end);
   return (meanings[slot] = resolvePlain(word));
 }
 

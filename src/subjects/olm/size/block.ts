@@ -106,10 +106,10 @@ function codeLengths(counts: Counts, longest: number): number[] {
   // A row merges the leaves with the pairs of the row below. It is enough to know which of its places hold leaves.
   const weights = leaves.map(({ weight }) => weight);
   const rows = [weights.map(() => true)];
-  for (let below = weights; rows.length < longest; ) {
+  for (let below = weights; rows.length < longest;) {
     const row: number[] = [];
     const isLeaf: boolean[] = [];
-    for (let leaf = 0, pair = 0; leaf < weights.length || pair + 1 < below.length; ) {
+    for (let leaf = 0, pair = 0; leaf < weights.length || pair + 1 < below.length;) {
       const single = weights[leaf] ?? Infinity;
       const packed = pair + 1 < below.length ? (below[pair] ?? 0) + (below[pair + 1] ?? 0) : Infinity;
       row.push(Math.min(single, packed));
