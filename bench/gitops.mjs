@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { installTools } from "../scripts/tools.mjs";
 import { CLI, hasPeer, time } from "./measure.mjs";
 
 const KUSTOMIZATIONS = 100;
@@ -59,6 +60,7 @@ function kustomization(name, number) {
 /** @type {import("./measure.mjs").Workload} */
 export const gitops = {
   async *prepare({ scratch: cwd, wantsPeers }) {
+    installTools();
     if (!hasPeer("kustomize", "version")) return;
     const names = Array.from({ length: KUSTOMIZATIONS }, (_, number) => `app-${number}`);
     for (const [number, name] of names.entries()) {
