@@ -20,14 +20,15 @@ export class Operand {
     private readonly compiler: Compiler,
     expr: Expr,
   ) {
-    const keys = "keys" in expr ? expr.keys.flatMap((key) => (key.type === "constant" ? [key.value] : [])) : [];
-    const head = "keys" in expr && keys.length < expr.keys.length ? undefined : expr.type === "ref" ? expr.head : expr;
-    this.rule = head === expr && expr.type === "data" ? ruleAlong(compiler.tree, expr.keys) : undefined;
-    if (head?.type === "variable") this.slot = head.variable.slot;
-    else if (head?.type === "constant") this.constant = head.value;
-    else if (head?.type !== "input" && !this.rule) this.compute = compiler.expr(expr);
+    const { head, keys } = withoutConstantKeys(expr);
+    if (head.type === "variable") this.slot = head.variable.slot;
+    else if (head.type === "constant") this.constant = head.value;
+    else if (head.type === "data" && keys.length > 0 && head === expr) this.rule = ruleAlong(compiler.tree, head.keys);
+
+    const isInPlace = this.slot >= 0 || this.constant !== undefined || this.rule || head.type === "input";
     const rest = keys.slice(this.rule?.path.length);
-    if (!this.compute && rest.length > 0) this.keys = rest;
+    if (!isInPlace) this.compute = compiler.expr(expr);
+    else if (rest.length > 0) this.keys = rest;
   }
 
   read(frame: Frame, scope: Scope): Value | undefined {
@@ -40,4 +41,12 @@ export class Operand {
     if (this.compute !== undefined) return this.compute(frame, scope);
     return this.rule === undefined ? scope.input : documentAt(this.compiler, this.rule, scope);
   }
+}
+
+/** A reference with a computed key stays whole. So does one into `data`, whose first keys name the rule. */
+function withoutConstantKeys(expr: Expr): { head: Expr; keys: Value[] } {
+  if (expr.type !== "ref" && expr.type !== "data") return { head: expr, keys: [] };
+  const keys = expr.keys.flatMap((key) => (key.type === "constant" ? [key.value] : []));
+  if (keys.length < expr.keys.length) return { head: expr, keys: [] };
+  return { head: expr.type === "ref" ? expr.head : expr, keys };
 }
