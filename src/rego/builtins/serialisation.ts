@@ -1,5 +1,6 @@
 import { readDocuments } from "../../input/documents.js";
 import { attempt, InputError } from "../../input/input-error.js";
+import { tryParseJson } from "../../input/json.js";
 import { writeYaml } from "../../input/yaml/write.js";
 import { fail, wrongType } from "../error.js";
 import { toJson } from "../values/format.js";
@@ -56,7 +57,7 @@ export const SERIALISATION: Builtins = {
   "json.marshal": pure([anything], STRING, (value) => marshal(value)),
   "json.marshal_with_options": pure([anything, object], STRING, marshalWithOptions),
   "json.unmarshal": pure([string], ANY, (text) => orFail(readJson(text), "the text is not JSON")),
-  "json.is_valid": pure([anything], BOOLEAN, (text) => typeof text === "string" && readJson(text) !== undefined),
+  "json.is_valid": pure([anything], BOOLEAN, (text) => typeof text === "string" && tryParseJson(text) !== undefined),
   "yaml.marshal": pure([anything], STRING, (value) => writeYaml(toData(value))),
   "yaml.unmarshal": pure([string], ANY, (text) => orFail(readYaml(text), "the text is not YAML")),
   "yaml.is_valid": pure([anything], BOOLEAN, (text) => typeof text === "string" && readYaml(text) !== undefined),
