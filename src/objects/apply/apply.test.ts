@@ -5,6 +5,8 @@ import { changed } from "../../../test/support/api-server/rule-tests.js";
 import { formatPath } from "../../core/value.js";
 import type { ApplyMethod } from "../choices.js";
 
+const ITEM_LOST = "k8s/item-lost-in-patch";
+
 async function findingsOf(object, stored?, method: ApplyMethod = "client-side") {
   const findings = await judge(object, { version: "1.34", method, stored: stored && { object: stored } });
   return findings.map(({ severity, check, location }) => `${severity} ${check} ${formatPath(location.path)}`);
@@ -57,7 +59,7 @@ test.each([
   ["A1 A2 B1", "B1", []],
 ])("a patch from %s to %s loses the items %j", async (before, after, indexes) => {
   expect(await findingsOf(withEnv(after), withEnv(before))).toEqual(
-    indexes.map((index) => `warning k8s/item-lost-in-patch template.spec.containers[0].env[${index}]`),
+    indexes.map((index) => `warning ${ITEM_LOST} template.spec.containers[0].env[${index}]`),
   );
 });
 
@@ -88,7 +90,7 @@ test("the change of a repeated item goes to the first one, with only the fields 
     const ports = ["TCP", "UDP"].map((protocol) => ({ name: protocol.toLowerCase(), protocol, port: 53, targetPort }));
     return { apiVersion: "v1", kind: "Service", metadata: { name: "dns" }, spec: { ports } };
   };
-  expect(await findingsOf(dns(5353), dns(53))).toEqual(["warning k8s/item-lost-in-patch spec.ports[1]"]);
+  expect(await findingsOf(dns(5353), dns(53))).toEqual([`warning ${ITEM_LOST} spec.ports[1]`]);
 });
 
 test("removing a repeat that the server would not have stored is a plain repair", async () => {
